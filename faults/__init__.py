@@ -1,0 +1,1 @@
+"""The bundled fault profiles and reproduction cases, installed as mockarm.profiles."""

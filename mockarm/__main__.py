@@ -1,0 +1,3 @@
+from mockarm.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Fault profiles: match, trigger and effect."""

@@ -1,0 +1,52 @@
+"""The command line. Each command is a module of this package with a `command`, imported only when it runs."""
+
+import importlib
+import sys
+
+import click
+
+from mockarm.problem import Problem
+
+COMMANDS = {
+    "run": "Run a command against a private emulator.",
+    "serve": "Start a standing server.",
+    "env": "Print the variables that point a shell at a standing server.",
+    "faults": "List fault profiles, and toggle them live.",
+    "gates": "List and release held requests.",
+    "clock": "Show or advance the emulator's clock.",
+    "journal": "Show what was asked and answered.",
+    "repro": "Reproduce a provider bug, and explain it.",
+    "chaos": "Run a command under each fault profile in turn.",
+    "state": "Export, import or reset the stored resources.",
+    "generate": "Build a seeded hub-and-spoke estate.",
+    "tools": "Install Terraform, OpenTofu and azurerm from conda-forge.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mockarm")
+def mockarm() -> None:
+    """Azure Resource Manager on your own machine, with Azure's bad days on demand."""
+
+
+def main() -> None:
+    try:
+        mockarm(prog_name="mockarm")
+    except Problem as problem:
+        click.echo(f"mockarm: {problem}", err=True)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The control API under /_mockarm/, its client and the dashboard."""

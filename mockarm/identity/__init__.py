@@ -1,0 +1,1 @@
+"""Tokens, discovery, cloud metadata and the Graph look-ups."""

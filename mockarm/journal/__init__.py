@@ -1,0 +1,1 @@
+"""The record of exchanges, and the findings drawn from it."""

@@ -1,0 +1,1 @@
+"""Running a child command against the emulator."""
