@@ -1,0 +1,25 @@
+"""The host names that mockarm answers to."""
+
+ARM_HOST = "management.azure.com"
+LOGIN_HOST = "login.microsoftonline.com"
+AD_GRAPH_HOST = "graph.windows.net"
+GRAPH_HOST = "graph.microsoft.com"
+
+AZURE_HOSTS = (
+    ARM_HOST,
+    "management.core.windows.net",
+    LOGIN_HOST,
+    "login.microsoft.com",
+    "login.windows.net",
+    "sts.windows.net",
+    AD_GRAPH_HOST,
+    GRAPH_HOST,
+)
+"""The public cloud's ARM, sign-in and Graph hosts, with their aliases. The proxy answers for these itself."""
+
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+CONTAINER_HOSTS = ("mockarm", "host.docker.internal")
+"""How a container calls the server directly: by its Compose service name, or on the machine outside."""
+
+DEFAULT_PORT = 8443
