@@ -1,1 +1,6 @@
 """The control API under /_mockarm/, its client and the dashboard."""
+
+import re
+
+PREFIX = "/_mockarm"
+LOOPBACK_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)

@@ -1,0 +1,80 @@
+"""What Resource Manager checks for every type: location, tags and counts."""
+
+from __future__ import annotations
+
+from mockarm.arm.errors import ArmError, GatewayError
+from mockarm.arm.ids import GROUP_TYPE
+from mockarm.arm.locations import LOCATIONS, normalise
+from mockarm.arm.store import Resource, Store
+from mockarm.messages import Json
+
+RESERVED_IN_TAG_NAMES = "<>%&\\?/"
+
+
+def complete(resource: Resource, previous: Resource | None) -> None:
+    kind, document = resource.type, resource.document
+    if "tags" in document:
+        check_tags(document["tags"])
+    is_group = kind.key == GROUP_TYPE
+    if not (kind.tracked or is_group):
+        return
+    given = document.get("location") or kind.rules.default_location
+    if not given:
+        raise GatewayError("LocationRequired", "The location property is required for this definition.")
+    location = document["location"] = normalise(given)
+    if location not in LOCATIONS and (location != "global" or is_group):
+        raise _not_available(resource, given)
+    if previous and (old := previous.document.get("location", location)).lower() != location:
+        raise _moved(resource, old, given)
+
+
+def _not_available(resource: Resource, given: str) -> ArmError:
+    regions = ",".join(LOCATIONS)
+    if resource.type.key == GROUP_TYPE:
+        return GatewayError(
+            "LocationNotAvailableForResourceGroup",
+            f"The provided location '{given}' is not available for resource group. "
+            f"List of available regions is '{regions}'.",
+        )
+    return GatewayError(
+        "LocationNotAvailableForResourceType",
+        f"The provided location '{given}' is not available for resource type '{resource.type.name}'. "
+        f"List of available regions for the resource type is '{regions}'.",
+    )
+
+
+def _moved(resource: Resource, old: str, given: str) -> ArmError:
+    if resource.type.key == GROUP_TYPE:
+        message = f"Invalid resource group location '{given}'. The Resource group already exists in location '{old}'."
+        return GatewayError("InvalidResourceGroupLocation", message, 409)
+    message = (
+        f"The resource '{resource.name}' already exists in location '{old}' in resource group "
+        f"'{resource.id.split('/')[4]}'. A resource with the same name cannot be created in location '{given}'. "
+        "Please select a new resource name."
+    )
+    return GatewayError("InvalidResourceLocation", message, 409)
+
+
+def check_tags(tags: dict[str, Json]) -> None:
+    if len(tags) > 50:
+        message = f"Too many tags. Requested tag count is '{len(tags)}'. Maximum number of tags allowed is '50'."
+        raise GatewayError("InvalidTag", message)
+    for name, value in tags.items():
+        if len(name) > 512:
+            message = f"Tag name '{name[:512]}' exceeded the maximum length of '512' characters."
+            raise GatewayError("InvalidTagNameLength", message)
+        if len(value) > 256:
+            message = f"The value of tag '{name}' exceeded the maximum length of '256' characters."
+            raise GatewayError("InvalidTagValueLength", message)
+        # Azure's own links between resources are tags named after an ID.
+        if not name.startswith("hidden-") and any(character in name for character in RESERVED_IN_TAG_NAMES):
+            message = f"The tag names '{name}' have reserved characters '{','.join(RESERVED_IN_TAG_NAMES)}'."
+            raise GatewayError("InvalidTagNameCharacters", message)
+
+
+def check_room(resource: Resource, store: Store) -> None:
+    kind = resource.type
+    if kind.rules.limit is not None and store.count(resource.parent, kind.key) >= kind.rules.limit:
+        parent = resource.id.rsplit("/", 2)[0]
+        message = f"Cannot create more than {kind.rules.limit} {kind.segment} in {parent}."
+        raise ArmError(f"{kind.noun}CountLimitReached", message)

@@ -1,0 +1,36 @@
+"""Resource groups."""
+
+from __future__ import annotations
+
+import re
+
+from mockarm.arm.catalogue import ResourceType
+from mockarm.arm.change import Write
+from mockarm.arm.errors import ArmError, GatewayError, group_not_found
+from mockarm.arm.ids import ResourceId
+from mockarm.arm.operations import GROUP_LINKS
+from mockarm.arm.rules import Rules
+from mockarm.arm.store import Resource
+
+
+class ResourceGroup(Rules):
+    types = ("resourceGroups",)
+    links = GROUP_LINKS
+
+    def check_name(self, write: Write) -> None:
+        name = write.resource.name
+        if len(name) > 90 or name.endswith(".") or not re.fullmatch(r"[-\w.()]+", name):
+            raise GatewayError(
+                "InvalidResourceGroup",
+                f"The provided resource group name '{name}' has invalid characters or is longer than 90 characters. "
+                "The name can only be a letter, digit, '-', '.', '(', ')' or '_', and cannot end with '.'.",
+            )
+
+    def not_found(self, kind: ResourceType, target: ResourceId) -> ArmError:
+        return group_not_found(target.group)
+
+    def fails_late(self, resource: Resource, error: ArmError) -> ArmError | None:
+        if error.status >= 500:
+            return None
+        message = f"Deletion of resource group '{resource.name}' failed as some of its resources could not be deleted."
+        return GatewayError("ResourceGroupDeletionBlocked", message, 409, [error.error()])

@@ -1,0 +1,14 @@
+"""GUIDs for etags, operations and resources."""
+
+from random import Random
+
+
+class Guids:
+    """With a seed, the sequence repeats."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._bytes = Random(seed).randbytes
+
+    def __call__(self) -> str:
+        digits = self._bytes(15).hex()
+        return f"{digits[:8]}-{digits[8:12]}-4{digits[12:15]}-8{digits[15:18]}-{digits[18:]}"

@@ -1,0 +1,79 @@
+"""Management locks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mockarm.arm import paging
+from mockarm.arm.call import Call
+from mockarm.arm.catalogue import ResourceType
+from mockarm.arm.change import Write
+from mockarm.arm.errors import ArmError, GatewayError
+from mockarm.arm.ids import ResourceId, parse_id
+from mockarm.arm.render import encoded
+from mockarm.arm.rules import Rules, endpoint
+from mockarm.messages import Response
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+LOCK_TYPE = "microsoft.authorization/locks"
+
+
+class Lock(Rules):
+    types = ("locks",)
+    shows_state = False
+
+    def check_name(self, write: Write) -> None:
+        name = write.resource.name
+        if len(name) > 260 or any(character in name for character in "<>%&:\\?"):
+            raise GatewayError("InvalidLockName", f"The lock name '{name}' is invalid.")
+
+    def prepare(self, write: Write) -> None:
+        if write.properties.get("level") not in ("CanNotDelete", "ReadOnly"):
+            raise GatewayError("InvalidLockLevel", "The lock level must be 'CanNotDelete' or 'ReadOnly'.")
+
+    def not_found(self, kind: ResourceType, target: ResourceId) -> ArmError:
+        return GatewayError("LockNotFound", f"The lock '{target.name}' could not be found.", 404)
+
+
+@endpoint("GET", "locks")
+def list_locks(arm: Arm, call: Call) -> Response:
+    """Those above, at and below the scope; `atScope()` leaves out those below."""
+    arm.require_scope(call.id)
+    scope = call.id.scope.lower()
+    with_lower = "atscope()" not in call.query.get("$filter", "").lower()
+
+    def body(key: str) -> bytes | None:
+        lock = arm.store.resources[key]
+        applies = _within(scope, lock.parent) or (with_lower and _within(lock.parent, scope))
+        return encoded(arm, lock, call.api_version) if applies else None
+
+    return paging.page(call, arm.store.listed(call.id.subscription, LOCK_TYPE), body)
+
+
+def check(arm: Arm, id: str, method: str) -> None:
+    """Refuse a write under a ReadOnly lock, and a delete under or above any lock."""
+    target = parse_id(id)
+    keys = arm.store.listed(target.subscription, LOCK_TYPE)
+    if not keys or target.type_key == LOCK_TYPE:
+        return
+    locks = [arm.store.resources[key] for key in keys]
+    if method == "DELETE":
+        locks = [lock for lock in locks if _within(target.key, lock.parent) or _within(lock.parent, target.key)]
+    else:
+        locks = [lock for lock in locks if _within(target.key, lock.parent) and lock.properties["level"] == "ReadOnly"]
+    if locks:
+        raise scope_locked(id, method, sorted({parse_id(lock.id).scope for lock in locks}))
+
+
+def scope_locked(id: str, method: str, scopes: list[str]) -> ArmError:
+    message = (
+        f"The scope '{id}' cannot perform {'delete' if method == 'DELETE' else 'write'} operation because following "
+        f"scope(s) are locked: '{','.join(scopes)}'. Please remove the lock and try again."
+    )
+    return GatewayError("ScopeLocked", message, 409)
+
+
+def _within(key: str, scope: str) -> bool:
+    return key == scope or key.startswith(f"{scope}/")

@@ -1,0 +1,156 @@
+"""Long-running operations: which are running on what, and how each ended."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from urllib.parse import quote
+
+import msgspec
+
+from mockarm.arm.call import Pace
+from mockarm.arm.errors import ArmError
+from mockarm.arm.guids import Guids
+from mockarm.arm.ids import parse_id
+from mockarm.arm.store import Resource, Revision, Store
+from mockarm.clock import Clock, Signal
+from mockarm.messages import Json
+
+MAX_FINISHED = 20_000
+INSTANT_MARK = "-4000-8000-"
+"""In the ID of an operation that succeeded as it started, so that it can be answered after it has been forgotten."""
+
+
+class Links(NamedTuple):
+    """Where a provider's operations are polled, below the subscription. Empty for a header that it does not send."""
+
+    status: str
+    result: str
+    running_status: int = 200
+    """What the status link answers meanwhile."""
+    empty_result_status: int = 204
+
+
+NETWORK_LINKS = Links(
+    "/providers/Microsoft.Network/locations/{location}/operations/{id}",
+    "/providers/Microsoft.Network/locations/{location}/operationResults/{id}",
+)
+GROUP_LINKS = Links("", "/operationresults/{id}", empty_result_status=200)
+
+
+class Operation(msgspec.Struct, eq=False):
+    id: str
+    name: str
+    """As Azure's errors call it: `PutSubnetOperation`."""
+    method: str
+    resource_id: str
+    location: str
+    links: Links
+    started: float
+    ended: float | None = None
+    status: str = "InProgress"
+    error: ArmError | None = None
+    result: Json = None
+    due: float | None = None
+    """When its time is up. A gate can hold it for longer."""
+    done: Signal | None = None
+    """Fires at the end; `None` if it ended as it started."""
+    polls: int = 0
+    revisions: Sequence[Revision] = ()
+    """What changed when it ended."""
+
+    def url(self, origin: str, api_version: str, result: bool = False) -> str:
+        target = parse_id(self.resource_id)
+        link = self.links.result if result or not self.links.status else self.links.status
+        path = link.format(location=self.location or "global", id=self.id, group=quote(target.group))
+        return f"{origin}/subscriptions/{target.subscription}{path}?api-version={api_version}"
+
+
+class Operations:
+    def __init__(self, store: Store, clock: Clock, guid: Guids, conclude: Callable[[Operation], None]) -> None:
+        """`conclude` applies a slow operation's end to the store, and may raise its error."""
+        self._store, self._clock, self._guid, self._conclude = store, clock, guid, conclude
+        self.running: dict[str, Operation] = {}
+        self.finished: OrderedDict[str, Operation] = OrderedDict()
+        self.forgotten = 0
+        self.on_change: list[Callable[[Operation], None]] = []
+        """Called when an operation that takes time starts, and when it ends."""
+        self._by_root: dict[str, list[Operation]] = {}
+
+    def get(self, id: str) -> Operation | None:
+        return self.running.get(id) or self.finished.get(id)
+
+    def on(self, root: str) -> Sequence[Operation]:
+        """Those running in the tree of a top-level resource, or on a group, oldest first."""
+        return self._by_root.get(root, ())
+
+    def state_of(self, resource: Resource) -> str:
+        """A write shows on its resource and on what lies above and below it; a delete shows as such only downwards."""
+        state = resource.state
+        for operation in self._by_root.get(resource.root, ()):
+            key = operation.resource_id.lower()
+            if f"{resource.key}/".startswith(f"{key}/"):
+                if operation.method == "DELETE":
+                    return "Deleting"
+                if resource.key == key or resource.type.embedded:
+                    state = "Updating"
+            elif key.startswith(f"{resource.key}/") and (child := self._store.get(key)) and child.type.embedded:
+                state = "Updating"
+        return state
+
+    def start(
+        self, method: str, resource: Resource, location: str, pace: Pace | None, result: Json = None
+    ) -> Operation:
+        kind, now, id = resource.type, self._clock.now(), self._guid()
+        name = f"{method.title()}{kind.noun}Operation"
+        operation = Operation(id, name, method, resource.id, location, kind.rules.links, now, result=result)
+        if pace:
+            self.run(operation, pace)
+        else:
+            if result is None:
+                operation.id = f"{id[:13]}{INSTANT_MARK}{id[24:]}"
+            operation.status, operation.ended = "Succeeded", now
+            self._keep(operation)
+        return operation
+
+    def run(self, operation: Operation, pace: Pace) -> None:
+        """Let an operation take its time. A restart resumes stored ones through this."""
+        operation.done, operation.due = Signal(), self._clock.now() + pace.seconds
+        for listener in self.on_change:
+            listener(operation)
+        root = parse_id(operation.resource_id).root.lower()
+        self.running[operation.id] = operation
+        self._by_root.setdefault(root, []).append(operation)
+        self._store.encoded.pop(root, None)
+
+        def end() -> None:
+            self.end(operation, "Failed" if pace.failure else "Succeeded", pace.failure)
+
+        self._clock.call_later(pace.seconds, lambda: pace.gate.subscribe(end) if pace.gate else end())
+
+    def end(self, operation: Operation, status: str, error: ArmError | None = None) -> None:
+        """End it as `Succeeded`, `Failed` or `Canceled`, unless it has ended already."""
+        if not self.running.pop(operation.id, None):
+            return
+        root = parse_id(operation.resource_id).root.lower()
+        self._by_root[root].remove(operation)
+        if not self._by_root[root]:
+            del self._by_root[root]
+        self._store.encoded.pop(root, None)
+        operation.status, operation.error, operation.ended = status, error, self._clock.now()
+        try:
+            self._conclude(operation)
+        except ArmError as late:
+            operation.status, operation.error = "Failed", late
+        self._keep(operation)
+        for listener in self.on_change:
+            listener(operation)
+        if operation.done:
+            operation.done.fire()
+
+    def _keep(self, operation: Operation) -> None:
+        self.finished[operation.id] = operation
+        if len(self.finished) > MAX_FINISHED:
+            self.finished.popitem(last=False)
+            self.forgotten += 1

@@ -1,0 +1,76 @@
+"""Stored resources as Azure shows them: with children, back-references, state and etag."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from mockarm.arm.rules import BackReference
+from mockarm.arm.store import Resource, Store
+from mockarm.messages import Json
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+LATEST = "9999-12-31"
+
+
+def encoded(arm: Arm, resource: Resource, api_version: str) -> bytes:
+    """The body of a read. It is kept until a write or an operation touches the resource's tree."""
+    cache = arm.store.encoded.get(resource.root) or arm.store.encoded.setdefault(resource.root, {})
+    kept = cache.get(resource.key)
+    if not kept or kept[0] != api_version:
+        kept = cache[resource.key] = api_version, msgspec.json.encode(render(arm, resource, api_version))
+    return kept[1]
+
+
+def etag_of(store: Store, resource: Resource) -> str:
+    """Empty for a type that shows none."""
+    shape = resource.type.etag_format
+    return shape.format(store.etag_holder(resource).etag) if shape else ""
+
+
+def render(arm: Arm, resource: Resource, api_version: str = LATEST, state: str = "", etag: str = "") -> dict[str, Json]:
+    """`state` and `etag` stand in for the stored ones. Values inside `properties` belong to the store."""
+    store, kind = arm.store, resource.type
+    rules = kind.rules
+    etag = etag or store.etag_holder(resource).etag
+    body: dict[str, Json] = {"name": resource.name, "id": resource.id}
+    if kind.etag_format:
+        body["etag"] = kind.etag_format.format(etag)
+    if kind.label:
+        body["type"] = kind.label
+    body |= resource.document
+    properties = body["properties"] = dict(resource.properties)
+    if rules.shows_state:
+        properties["provisioningState"] = state or arm.operations.state_of(resource)
+    for key, kinds in kind.embeds.items():
+        children = store.children(resource.key, *[child.key for child in kinds])
+        shown = [render(arm, child, api_version, state, etag) for child in children]
+        if shown or not (kind.is_single(key) or key in rules.hidden_when_empty):
+            properties[key] = shown[0] if kind.is_single(key) else shown
+    if rules.back_references:
+        _add_back_references(properties, resource, store)
+    rules.present(body, resource, store, api_version)
+    hidden = [key for key, version in rules.since.items() if api_version < version]
+    for key in hidden + [key for key, version in rules.before.items() if api_version >= version]:
+        (properties if key in properties else body).pop(key, None)
+    return body
+
+
+def _add_back_references(properties: dict[str, Json], resource: Resource, store: Store) -> None:
+    referrers = [(path, store.resources[key]) for path, key in store.referrers(resource.key)]
+    for key, source in resource.type.rules.back_references.items():
+        ids = _referrer_ids(source, referrers, store) if referrers else []
+        if ids or source.always:
+            properties[key] = {"id": ids[0]} if source.single else [{"id": id} for id in ids]
+
+
+def _referrer_ids(source: BackReference, referrers: list[tuple[str, Resource]], store: Store) -> list[str]:
+    matching = (
+        store.resources[user.root] if source.of_root else user
+        for path, user in referrers
+        if source.path in ("", path) and (not source.types or any(map(user.type.is_a, source.types)))
+    )
+    return sorted({user.id for user in matching})

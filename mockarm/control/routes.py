@@ -1,0 +1,112 @@
+"""Routing for the control API. Each area is a module of this package, named after its paths' first segment."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
+from urllib.parse import parse_qsl, unquote
+
+import msgspec
+
+from mockarm.arm.errors import ArmError
+from mockarm.control import PREFIX, guard
+from mockarm.messages import Outcome, Request, Response, Wait, json_response
+from mockarm.problem import Problem
+
+if TYPE_CHECKING:
+    from mockarm.emulator import Emulator
+    from mockarm.sandbox import Sandbox
+
+AREAS = ("health", "faults", "gates", "clock", "journal", "state", "sandboxes", "openapi", "dashboard")
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+class NotFound(Problem):
+    """Answered with 404; any other `Problem` gets 400."""
+
+
+class Context(msgspec.Struct):
+    emulator: Emulator
+    sandbox: Sandbox
+    """The one that `?sandbox=SUBSCRIPTION` names, else the main one."""
+    request: Request
+
+
+class Route:
+    """A handler takes a `Context`, its path's placeholders, and optionally a typed `query` and a typed `body`.
+
+    It returns a typed value, which is sent as JSON, or `None`, or an outcome of its own.
+    """
+
+    def __init__(self, method: str, path: str, public: bool, handler: Callable[..., Any]) -> None:
+        self.method, self.path, self.public, self.handler = method, path, public, handler
+        self.pattern = re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(path)))
+
+    @cached_property
+    def types(self) -> dict[str, Any]:
+        return get_type_hints(self.handler)
+
+    def call(self, context: Context, placeholders: dict[str, str], query: dict[str, str]) -> Outcome:
+        arguments: dict[str, Any] = {name: unquote(value) for name, value in placeholders.items()}
+        try:
+            if "query" in self.types:
+                arguments["query"] = msgspec.convert(query, self.types["query"], strict=False)
+            if "body" in self.types:
+                arguments["body"] = msgspec.json.decode(context.request.body or b"{}", type=self.types["body"])
+        except (ValueError, RecursionError) as problem:
+            raise Problem(f"The request is not valid: {problem}.") from None
+        result = self.handler(context, **arguments)
+        if isinstance(result, Response | Wait):
+            return result
+        return Response(204) if result is None else json_response(200, result, {"Cache-Control": "no-store"})
+
+
+ROUTES: list[Route] = []
+
+
+def route(method: str, path: str, public: bool = False) -> Callable[[Handler], Handler]:
+    """`path` is below the prefix: `/faults/{name}`. A public route holds nothing of the user's, and is not guarded."""
+
+    def register(handler: Handler) -> Handler:
+        ROUTES.append(Route(method, path, public, handler))
+        return handler
+
+    return register
+
+
+def load(area: str) -> None:
+    importlib.import_module(f"mockarm.control.{area}")
+
+
+def handle(emulator: Emulator, request: Request) -> Outcome:
+    path = request.path.removeprefix(PREFIX)
+    area = re.split(r"[/.]", path[1:])[0]
+    load(area if area in AREAS else "dashboard")
+    matches = [(known, found) for known in ROUTES if (found := known.pattern.fullmatch(path))]
+    chosen = next(((known, found) for known, found in matches if known.method == request.method), None)
+    if not (chosen and chosen[0].public) and (refusal := guard.refusal(request, emulator.settings.control_token)):
+        return _error(*refusal)
+    if not chosen:
+        allowed = {"Allow": ", ".join(known.method for known, _ in matches)} if matches else None
+        return _error(405 if matches else 404, f"The control API has no {request.method} {path}.", allowed)
+    query = dict(parse_qsl(request.query))
+    try:
+        context = Context(emulator, _sandbox(emulator, query.pop("sandbox", "")), request)
+        return chosen[0].call(context, chosen[1].groupdict(), query)
+    except Problem as problem:
+        return _error(404 if isinstance(problem, NotFound) else 400, str(problem))
+    except ArmError as error:
+        return _error(error.status, str(error))
+
+
+def _sandbox(emulator: Emulator, subscription: str) -> Sandbox:
+    if subscription and subscription not in emulator.sandboxes:
+        raise NotFound(f"There is no sandbox {subscription}; it may have been closed.")
+    return emulator.sandboxes.get(subscription, emulator.main)
+
+
+def _error(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return json_response(status, {"error": message}, headers)

@@ -1,0 +1,61 @@
+"""Where the parts meet: each request goes to the control API, or to the sandbox that it belongs to."""
+
+from __future__ import annotations
+
+import uuid
+from contextlib import ExitStack
+
+from mockarm.arm.call import Call, parse_call
+from mockarm.clock import Alarm
+from mockarm.control import PREFIX
+from mockarm.identity.tokens import read_claims
+from mockarm.messages import Outcome, Request
+from mockarm.sandbox import Sandbox
+from mockarm.settings import Settings
+
+
+class Emulator:
+    def __init__(self, settings: Settings, alarm: Alarm | None = None) -> None:
+        self.settings, self._alarm = settings, alarm
+        self.main = Sandbox(settings, alarm)
+        """Serves every subscription and tenant that no other sandbox has."""
+        self.sandboxes: dict[str, Sandbox] = {}
+        """The others, each under both its subscription and its tenant."""
+        self._opened = ExitStack()
+        if settings.state:
+            from mockarm.state.folder import keep_in_folder
+
+            self._opened.enter_context(keep_in_folder(self.main, settings.state))
+
+    def handle(self, request: Request) -> Outcome:
+        if request.path.startswith(PREFIX):
+            from mockarm.control.routes import handle
+
+            return handle(self, request)
+        call = parse_call(request)
+        return (self._sandbox_for(call) if self.sandboxes else self.main).handle(call)
+
+    def refused(self, authority: str) -> None:
+        self.main.journal.refused(authority)
+
+    def open_sandbox(self, settings: Settings) -> Sandbox:
+        sandbox = Sandbox(settings, self._alarm, subscription=str(uuid.uuid4()), tenant=str(uuid.uuid4()))
+        self.sandboxes[sandbox.subscription] = self.sandboxes[sandbox.tenant] = sandbox
+        return sandbox
+
+    def close_sandbox(self, sandbox: Sandbox) -> None:
+        del self.sandboxes[sandbox.subscription], self.sandboxes[sandbox.tenant]
+        sandbox.close()
+
+    def close(self) -> None:
+        for sandbox in (self.main, *self.sandboxes.values()):
+            sandbox.close()
+        self._opened.close()
+
+    def _sandbox_for(self, call: Call) -> Sandbox:
+        """By subscription, by the tenant in a sign-in's path, or by the tenant of the token."""
+        owner = call.id.subscription or call.path[1:].partition("/")[0]
+        if sandbox := self.sandboxes.get(owner.lower()):
+            return sandbox
+        claims = read_claims(call.request.headers.get("authorization", "").partition(" ")[2])
+        return self.sandboxes.get(claims.tenant, self.main) if claims else self.main
