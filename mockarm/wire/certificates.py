@@ -1,0 +1,98 @@
+"""The user's own CA and the server's certificate: made on first use, kept, and renewed before they expire."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from mockarm.folders import config_folder
+from mockarm.hosts import AZURE_HOSTS, CONTAINER_HOSTS, LOOPBACK_HOSTS
+from mockarm.problem import Problem
+
+NAMES = (*LOOPBACK_HOSTS, *CONTAINER_HOSTS, *AZURE_HOSTS)
+_FORMAT = 1
+
+
+class Certificates(NamedTuple):
+    ca: Path
+    """What clients trust. It holds no key."""
+    server: Path
+    """The server's certificate and its key."""
+
+
+def ca_path() -> Path:
+    """Where the CA's certificate is, once a server has run."""
+    return config_folder() / "tls" / "ca.pem"
+
+
+def ensure_certificates() -> Certificates:
+    files = Certificates(ca_path(), ca_path().with_name("server.pem"))
+    try:
+        if not _is_current(files):
+            files.ca.parent.mkdir(parents=True, exist_ok=True)
+            with _locked(files.ca.with_name("lock")):
+                if not _is_current(files):
+                    _renew(files)
+    except OSError as error:
+        raise Problem(
+            f"Cannot keep certificates in {files.ca.parent}: {error.strerror}.\nSet MOCKARM_HOME to a writable folder."
+        ) from None
+    return files
+
+
+def _stamp(files: Certificates) -> Path:
+    """Vouches for both files, so that a normal start need not import `cryptography` to read them."""
+    return files.ca.with_name("checked")
+
+
+def _digest(files: Certificates) -> str:
+    return hashlib.sha256(repr((_FORMAT, NAMES, files.ca.read_bytes(), files.server.read_bytes())).encode()).hexdigest()
+
+
+def _is_current(files: Certificates) -> bool:
+    try:
+        digest, since, until = _stamp(files).read_text().split()
+        return digest == _digest(files) and float(since) <= time.time() < float(until)
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+def _renew(files: Certificates) -> None:
+    from mockarm.wire.authority import LEEWAY, Authority
+
+    now = time.time()
+    key_file = files.ca.with_name("ca-key.pem")
+    # Keep the CA if it still serves: running clients and containers have been given it.
+    authority = Authority.load(key_file.read_bytes(), NAMES, now) if key_file.exists() else None
+    if authority is None:
+        authority = Authority.create(NAMES, now)
+        _write(key_file, authority.secret_pem(), 0o600)
+    server_pem, renew_at = authority.issue(NAMES, now)
+    _write(files.ca, authority.public_pem(), 0o644)
+    _write(files.server, server_pem, 0o600)
+    _write(_stamp(files), f"{_digest(files)} {now - LEEWAY.total_seconds()} {renew_at}\n".encode(), 0o644)
+
+
+def _write(path: Path, content: bytes, mode: int) -> None:
+    draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(content)
+    draft.replace(path)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """SQLite's is the one lock in the standard library that holds among threads and processes on every system."""
+    import sqlite3
+
+    path.touch()
+    with closing(sqlite3.connect(path, timeout=60)) as database:
+        try:
+            database.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise OSError(0, str(error)) from None
+        yield

@@ -1,0 +1,197 @@
+"""HTTP/1.1, and the proxy that forwards nothing.
+
+aiohttp parses. Its `web.Server` is left out: the core answers at once, so that server's task per request
+would only add to the cost.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+
+from aiohttp.base_protocol import BaseProtocol
+from aiohttp.http import HttpProcessingError, HttpRequestParser, HttpVersion11, RawRequestMessage
+from aiohttp.http_exceptions import LineTooLong
+from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
+
+from mockarm.hosts import ARM_HOST
+from mockarm.messages import MAX_BODY_BYTES, Break, DropConnection, GoAway, Request, ResetStream, Response
+from mockarm.wire import refusals
+from mockarm.wire.exchange import Exchange
+from mockarm.wire.fields import request_headers, response_headers, split_target
+from mockarm.wire.limits import MAX_HEADERS, MAX_LINE_BYTES
+
+if TYPE_CHECKING:
+    from mockarm.wire.connection import Connection
+
+_REASONS = {status.value: status.phrase for status in HTTPStatus}
+_REFUSED_REASON = "Not emulated by mockarm (name the host with --allow-host)"
+"""When CONNECT fails, most clients show the reason phrase and nothing else."""
+
+
+def _head(response: Response, closing: bool, reason: str = "") -> bytes:
+    status = response.status
+    fields = "\r\n".join(map(": ".join, response_headers(response)))
+    close = "Connection: close\r\n" if closing else ""
+    return f"HTTP/1.1 {status} {reason or _REASONS.get(status, '')}\r\n{fields}\r\n{close}\r\n".encode()
+
+
+class Http1:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        loop = connection.listener.loop
+        self._parser = HttpRequestParser(
+            BaseProtocol(loop),
+            loop,
+            MAX_BODY_BYTES * 16,  # So high that the parser never pauses: the limits here come first.
+            max_line_size=MAX_LINE_BYTES,
+            max_field_size=MAX_LINE_BYTES,
+            max_headers=MAX_HEADERS,
+            auto_decompress=False,
+        )
+        self._queue: deque[tuple[RawRequestMessage, StreamReader]] = deque()
+        self._unanswered_bytes = 0
+        self._tunnelled = b""
+        self._continued = False
+        self._failure: Response | None = None
+        self._exchange: _Reply | None = None
+        self._serving = False
+
+    def feed(self, data: bytes) -> None:
+        if not self._failure:
+            try:
+                messages, _, tail = self._parser.feed_data(data)
+                self._queue += messages
+                self._tunnelled += tail
+            except LineTooLong:
+                self._failure = refusals.HEADERS_TOO_LARGE
+            except (HttpProcessingError, ValueError) as error:
+                reason = error.message if isinstance(error, HttpProcessingError) else "The request target is not valid."
+                self._failure = refusals.bad_request(ascii(reason.partition("\n")[0])[1:-1].rstrip(":"))
+        self._unanswered_bytes += len(data)
+        self.writable()
+        if self._unanswered_bytes:
+            self.connection.listener.note_buffered(len(data))
+
+    def writable(self) -> None:
+        """Serve what has arrived, in order."""
+        if self._serving:
+            return
+        connection = self.connection
+        self._serving = True
+        while self._queue and self._ready() and self._serve(*self._queue[0]):
+            pass
+        self._serving = False
+        if self._failure and connection.open and self._ready():
+            self._refuse(self._failure)
+
+    def finished(self, closing: bool) -> None:
+        self._exchange = None
+        if not self._queue:
+            self._unanswered_bytes = 0
+        if closing:
+            self.connection.close()
+        elif self._queue or self._failure:
+            self.writable()
+
+    def abandon(self) -> None:
+        self._queue.clear()
+        if self._exchange:
+            self._exchange.abandon()
+
+    def busy(self) -> bool:
+        return self._exchange is not None
+
+    def buffered(self) -> int:
+        return self._unanswered_bytes
+
+    def _ready(self) -> bool:
+        return not self._exchange and not self.connection.congested
+
+    def _serve(self, message: RawRequestMessage, payload: StreamReader) -> bool:
+        """Start on the first request in the queue, unless its body is still to come."""
+        if message.method == "CONNECT":
+            self._connect(message)
+            return False
+        headers = request_headers(message.headers.items())
+        connection = self.connection
+        target, host, scheme = message.path, headers.get("host") or connection.tunnel or ARM_HOST, connection.scheme
+        if not target.startswith("/"):
+            url = message.url
+            if not url.absolute or url.scheme not in ("http", "https"):
+                self._refuse(refusals.bad_request("The request target is neither a path nor an http(s) URL."))
+                return False
+            if not self._admits(message):
+                return False
+            target, host, scheme = url.raw_path_qs, url.host_port_subcomponent or host, url.scheme
+        body = b"" if payload is EMPTY_PAYLOAD else self._body(message, payload)
+        if body is None:
+            return False
+        self._queue.popleft()
+        path, query = split_target(target)
+        self._exchange = _Reply(self, message.should_close or message.version != HttpVersion11)
+        self._exchange.start(
+            connection.listener.app,
+            Request(message.method, path, query, headers, body, host, scheme, "http/1.1", connection.number),
+        )
+        return True
+
+    def _body(self, message: RawRequestMessage, payload: StreamReader) -> bytes | None:
+        if max(int(message.headers.get("content-length", 0)), payload.total_bytes) > MAX_BODY_BYTES:
+            self._refuse(refusals.BODY_TOO_LARGE)
+        elif payload.is_eof():
+            self._continued = False
+            return payload.read_nowait()
+        elif not self._continued and message.headers.get("expect", "").lower() == "100-continue":
+            self._continued = True
+            self.connection.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        return None
+
+    def _connect(self, message: RawRequestMessage) -> None:
+        connection = self.connection
+        if connection.tunnel or connection.scheme == "https":
+            self._refuse(refusals.bad_request("The proxy speaks plain HTTP: give its address as http://HOST:PORT."))
+        elif self._admits(message):
+            self._queue.clear()
+            connection.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            connection.start_tunnel(message.path.removesuffix(":443"), self._tunnelled)
+
+    def _admits(self, message: RawRequestMessage) -> bool:
+        """Whether a proxy request is for a host that is emulated. If not, it is refused."""
+        url, listener = message.url, self.connection.listener
+        host, port = (url.raw_host or "").lower(), url.port or 443
+        if listener.emulates(host, port):
+            return True
+        authority = split_target(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")[0]
+        listener.app.refused(authority)
+        self._refuse(refusals.host_refused(authority), _REFUSED_REASON)
+        return False
+
+    def _refuse(self, response: Response, reason: str = "") -> None:
+        self.connection.write(_head(response, True, reason) + response.body)
+        self.connection.close()
+
+
+class _Reply(Exchange):
+    __slots__ = ("_closing", "_session")
+
+    def __init__(self, session: Http1, closing: bool) -> None:
+        super().__init__(session.connection.listener.held)
+        self._session = session
+        self._closing = closing
+
+    def send(self, response: Response, body: bytes, last: bool) -> None:
+        self.send_more(_head(response, self._closing) + body, last)
+
+    def send_more(self, body: bytes, last: bool) -> None:
+        self._session.connection.write(body)
+        if last:
+            self._session.finished(self._closing)
+
+    def break_off(self, how: Break) -> None:
+        connection = self._session.connection
+        if isinstance(how, GoAway):
+            connection.close()
+        else:
+            connection.break_off(DropConnection() if isinstance(how, ResetStream) else how)

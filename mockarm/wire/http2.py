@@ -1,0 +1,236 @@
+"""HTTP/2, on jh2: the h2 state machine with a native header codec."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jh2 import events
+from jh2.config import H2Configuration
+from jh2.connection import H2Connection
+from jh2.errors import ErrorCodes
+from jh2.exceptions import ProtocolError
+from jh2.settings import SettingCodes, Settings
+
+from mockarm.hosts import ARM_HOST
+from mockarm.messages import MAX_BODY_BYTES, Break, GoAway, Request, ResetStream, Response
+from mockarm.wire import refusals
+from mockarm.wire.exchange import Exchange
+from mockarm.wire.fields import request_headers, response_headers, split_target, text
+from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_STREAMS
+
+if TYPE_CHECKING:
+    from mockarm.wire.connection import Connection
+
+_WINDOW_BYTES = 1024 * 1024
+_FLUSH_BYTES = 64 * 1024
+
+# `response_headers` has already made what we send valid.
+_CONFIG = H2Configuration(
+    client_side=False,
+    validate_outbound_headers=False,
+    normalize_outbound_headers=False,
+    normalize_inbound_headers=False,
+)
+
+
+class _StateMachine(H2Connection):  # type: ignore[misc]
+    # The library's 65,536 would let each long-lived connection grow by megabytes.
+    MAX_CLOSED_STREAMS = 4 * MAX_STREAMS
+
+    def __init__(self) -> None:
+        super().__init__(_CONFIG)
+        self.local_settings = Settings(
+            client=False,
+            initial_values={
+                SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
+                SettingCodes.MAX_HEADER_LIST_SIZE: self.DEFAULT_MAX_HEADER_LIST_SIZE,
+                SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW_BYTES,
+            },
+        )
+        self.initiate_connection()
+        self.increment_flow_control_window(_WINDOW_BYTES)
+
+
+class Http2:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.h2 = _StateMachine()
+        self.streams: dict[int, _Stream] = {}
+        self.blocked: dict[int, _Stream] = {}
+        """The streams with something to send that flow control holds back, oldest first."""
+        self.cancelled = 0
+        self._feeding = False
+        self._unflushed = 0
+
+    def feed(self, data: bytes) -> None:
+        try:
+            received = self.h2.receive_data(data)
+        except ProtocolError:
+            self.close()
+            return
+        # The state machine has already seen the whole batch, so nothing may be sent where a later frame forbids it.
+        for event in received:
+            if isinstance(event, events.ConnectionTerminated):
+                self.close()
+                return
+        reset = {event.stream_id for event in received if isinstance(event, events.StreamReset)}
+        for stream_id in reset:
+            self._cancel(stream_id)
+        self._feeding = True
+        for event in received:
+            if self.connection.open:
+                self._on(event, reset)
+        if self.blocked:
+            self.writable()
+        self._feeding = False
+        self.flush()
+
+    def writable(self) -> None:
+        for stream in list(self.blocked.values()):
+            stream.pump()
+
+    def abandon(self) -> None:
+        streams, self.streams, self.blocked = self.streams, {}, {}
+        for stream in streams.values():
+            stream.abandon()
+
+    def busy(self) -> bool:
+        return any(stream.started and stream.id not in self.blocked for stream in self.streams.values())
+
+    def buffered(self) -> int:
+        return sum(stream.buffered() for stream in self.streams.values())
+
+    def sent(self, size: int) -> None:
+        """Answers to one batch of requests leave in one write."""
+        self._unflushed += size
+        if not self._feeding or self._unflushed >= _FLUSH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        self._unflushed = 0
+        if data := self.h2.data_to_send():
+            self.connection.write(data)
+
+    def close(self) -> None:
+        self.flush()
+        self.connection.close()
+
+    def _on(self, event: events.Event, reset: set[int]) -> None:
+        if isinstance(event, events.RequestReceived):
+            if event.stream_id not in reset:
+                self.streams[event.stream_id] = _Stream(self, event.stream_id, event.headers)
+        elif isinstance(event, events.StreamEnded):
+            if stream := self.streams.get(event.stream_id):
+                stream.request_ended()
+        elif isinstance(event, events.DataReceived):
+            self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
+            if stream := self.streams.get(event.stream_id):
+                stream.receive(event.data)
+
+    def _cancel(self, stream_id: int) -> None:
+        self.blocked.pop(stream_id, None)
+        if stream := self.streams.pop(stream_id, None):
+            stream.abandon()
+        self.cancelled += 1
+        if self.cancelled > MAX_CANCELLED_STREAMS and self.connection.open:
+            self.h2.close_connection(ErrorCodes.ENHANCE_YOUR_CALM)
+            self.close()
+
+
+class _Stream(Exchange):
+    __slots__ = ("_body", "_break", "_fields", "_last", "_session", "_unsent", "id", "started")
+
+    def __init__(self, session: Http2, stream_id: int, fields: list[tuple[bytes, bytes]]) -> None:
+        super().__init__(session.connection.listener.held)
+        self.id = stream_id
+        self.started = False
+        self._session = session
+        self._fields = fields
+        self._body = bytearray()
+        self._unsent = memoryview(b"")
+        self._last = False
+        self._break: Break | None = None
+
+    def buffered(self) -> int:
+        return len(self._body) + len(self._unsent)
+
+    def receive(self, data: bytes) -> None:
+        if self.started:
+            return
+        self._body += data
+        if len(self._body) > MAX_BODY_BYTES:
+            self.started = True
+            self._body.clear()
+            self.send(refusals.BODY_TOO_LARGE, refusals.BODY_TOO_LARGE.body, True)
+        else:
+            self._session.connection.listener.note_buffered(len(data))
+
+    def request_ended(self) -> None:
+        if self.started:
+            return
+        self.started = True
+        connection = self._session.connection
+        headers = request_headers([(text(name), text(value)) for name, value in self._fields])
+        method, scheme = headers.pop(":method"), headers.pop(":scheme", "https")
+        host = headers.pop(":authority", None) or headers.get("host") or ARM_HOST
+        path, query = split_target(headers.pop(":path", ""))
+        body, self._body = bytes(self._body), bytearray()
+        self.start(
+            connection.listener.app,
+            Request(method, path, query, headers, body, host, scheme, "h2", connection.number, self.id),
+        )
+
+    def send(self, response: Response, body: bytes, last: bool) -> None:
+        fields = [(name.lower(), value) for name, value in response_headers(response)]
+        self._session.h2.send_headers(self.id, [(":status", str(response.status)), *fields], last and not body)
+        if body:
+            self.send_more(body, last)
+            return
+        if last:
+            self._finish()
+        self._session.sent(0)
+
+    def send_more(self, body: bytes, last: bool) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + body)
+        self._last = last
+        self.pump()
+        if self._unsent:
+            self._session.connection.listener.note_buffered(len(body))
+
+    def pump(self) -> None:
+        """Send as much of the body as the client's windows, and its socket, will take."""
+        session, h2 = self._session, self._session.h2
+        while self._unsent and session.connection.open:
+            size = min(h2.local_flow_control_window(self.id), h2.max_outbound_frame_size)
+            if size <= 0 or session.connection.congested:
+                session.blocked[self.id] = self
+                return
+            frame, self._unsent = self._unsent[:size], self._unsent[size:]
+            h2.send_data(self.id, bytes(frame), self._last and not self._unsent)
+            session.sent(len(frame))
+        session.blocked.pop(self.id, None)
+        if self._last:
+            self._finish()
+        elif self._break:
+            self.break_off(self._break)
+
+    def break_off(self, how: Break) -> None:
+        session = self._session
+        if self._unsent and session.connection.open:
+            self._break = how
+        elif isinstance(how, ResetStream):
+            session.h2.reset_stream(self.id, how.code)
+            self._finish()
+            session.sent(0)
+        elif isinstance(how, GoAway):
+            session.h2.close_connection(how.code, last_stream_id=None if how.covers_stream else max(self.id - 2, 0))
+            session.close()
+        else:
+            session.flush()
+            session.connection.break_off(how)
+
+    def _finish(self) -> None:
+        session = self._session
+        session.streams.pop(self.id, None)
+        if session.cancelled:
+            session.cancelled -= 1

@@ -1,0 +1,16 @@
+"""What one listener takes on. Each limit lies above what real clients send; docs/wire.md says what happens past it."""
+
+MAX_LINE_BYTES = 16 * 1024
+"""The request line, or one header, on HTTP/1.1."""
+MAX_HEADERS = 100
+MAX_STREAMS = 250
+"""Open at once on one HTTP/2 connection."""
+MAX_CANCELLED_STREAMS = 1000
+"""By how many the streams that a client reset may outnumber those that it let finish."""
+MAX_CONNECTIONS = 2000
+MAX_HELD_REQUESTS = 1000
+MAX_BUFFERED_BYTES = 128 * 1024 * 1024
+"""Unfinished requests and unread answers, over all connections."""
+
+TURN_BYTES = 16 * 1024
+"""How much of one connection's input is worked through before the others get a turn."""
