@@ -1,0 +1,62 @@
+"""`mockarm run`: one command against a private emulator."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mockarm.cli.child_options import allow_host_option, chosen_tools, toolchain_options
+from mockarm.cli.options import profile_option, seed_option, store_unknown_option
+from mockarm.problem import Problem
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@profile_option
+@seed_option
+@click.option("--fresh", is_flag=True, help="Start empty and keep nothing; ./.mockarm/ is left alone.")
+@store_unknown_option
+@allow_host_option
+@toolchain_options
+@click.argument("argv", nargs=-1, metavar="-- COMMAND...")
+def command(
+    profiles: tuple[str, ...],
+    seed: int,
+    fresh: bool,
+    store_unknown: bool,
+    allow_hosts: tuple[str, ...],
+    argv: tuple[str, ...],
+    **tools: Any,
+) -> None:
+    """Run a command against a private emulator, and exit with its status.
+
+    Resources, and Terraform's emulated state, last between runs in ./.mockarm/.
+    """
+    if not argv:
+        raise Problem("no command to run. Put one after --, as in: mockarm run -- terraform apply")
+
+    from mockarm.runner.environment import Target, launch, redirected
+    from mockarm.runner.foreground import Foreground, holding_signals
+    from mockarm.runner.process import unwinding_on_termination
+    from mockarm.server import Server
+    from mockarm.settings import Settings
+
+    with unwinding_on_termination():
+        toolchain, inherited = chosen_tools(argv[0], **tools)
+    state = None if fresh else Path.cwd() / ".mockarm"
+    settings = Settings(profiles=profiles, seed=seed, state=state, store_unknown=store_unknown)
+    with holding_signals(), Server(settings) as server:
+        if state:
+            (state / ".gitignore").write_text("*\n")
+        with redirected(
+            Target(server.url, server.ca),
+            toolchain=toolchain,
+            allow_hosts=allow_hosts,
+            project=Path.cwd(),
+            state=state and state / "terraform",
+            inherited=inherited,
+        ) as env:
+            launched = launch(argv, env)
+            click.echo(f"mockarm: dashboard at http://localhost:{server.port}/_mockarm/", err=True)
+            status = Foreground(launched, env).wait()
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Terraform and OpenTofu against the emulator, kept away from real state."""

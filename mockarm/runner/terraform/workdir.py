@@ -1,0 +1,75 @@
+"""Driving Terraform in a folder of our own, with a chosen toolchain."""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from mockarm.runner import process
+from mockarm.runner.terraform import dialect
+from mockarm.runner.terraform.invocation import Invocation
+from mockarm.runner.toolchains import Toolchain
+
+_UNATTENDED = {
+    "apply": ["-no-color", "-input=false", "-auto-approve"],
+    "destroy": ["-no-color", "-input=false", "-auto-approve"],
+    **{verb: ["-no-color", "-input=false"] for verb in ("plan", "refresh", "import", "init")},
+    **{verb: ["-no-color"] for verb in ("validate", "output", "show", "taint", "untaint", "get", "test")},
+}
+_NOT_COPIED = (".terraform", ".mockarm", ".git", "*.tfstate", "*.tfstate.*")
+_NEEDS_INIT = re.compile(r'^\s*(module\s|(resource|data|ephemeral)\s+"?(?!azurerm_|terraform_)\w)', re.MULTILINE)
+
+
+class Workdir:
+    """`env` comes from `redirected(..., toolchain=toolchain)`."""
+
+    def __init__(self, folder: Path, toolchain: Toolchain, env: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.toolchain = toolchain
+        self.env = dict(env)
+        self._initialised = False
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def write(self, text: str, name: str = "main.tf") -> None:
+        """Write or replace a file of the configuration, in the provider's dialect."""
+        (self.folder / name).write_text(dialect.for_provider(text, self.toolchain.provider_version), encoding="utf-8")
+        self._initialised = False
+
+    def copy(self, source: Path) -> None:
+        """Take in a configuration with its other files, but none of its state."""
+        ignore = shutil.ignore_patterns(*_NOT_COPIED)
+        shutil.copytree(source, self.folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        for folder in [self.folder, *self.folder.rglob("*/")]:
+            folder.chmod(0o755)  # The source may be installed read-only.
+        for path in self.folder.rglob("*.tf"):
+            self.write(path.read_text("utf-8-sig", errors="replace"), str(path.relative_to(self.folder)))
+
+    def run(
+        self,
+        verb: str,
+        *words: str,
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+        watch: Callable[[process.Child], bool] | None = None,
+        echo: bool = False,
+    ) -> process.Finished:
+        """One command, which asks no questions. If an `init` is needed first and fails, that is the result."""
+        if not self._initialised and verb != "init" and self._needs_init():
+            init = self.run("init", timeout=timeout, echo=echo)
+            if init.status:
+                return init
+        self._initialised = True
+        invocation = Invocation(
+            str(self.toolchain.terraform),
+            [verb, *_UNATTENDED.get(verb, []), *words],
+            self.folder,
+            {**self.env, **(env or {})},
+        )
+        return process.run(
+            invocation.argv, env=invocation.env, cwd=invocation.cwd, timeout=timeout, watch=watch, echo=echo
+        )
+
+    def _needs_init(self) -> bool:
+        """Whether there is more to install than azurerm, which the toolchain brings."""
+        texts = (path.read_text("utf-8", errors="replace") for path in self.folder.glob("*.tf"))
+        return any(self.folder.glob("*.tf.json")) or any(map(_NEEDS_INIT.search, texts))
