@@ -139,7 +139,9 @@ def test_deleting_a_group_takes_its_resources_unless_another_group_uses_them(azu
     azure.put(other, location="westeurope")
     table = azure.put(f"{other}/providers/Microsoft.Network/routeTables/Edge", location="westeurope")
     azure.put("virtualNetworks/Hub", SPACE | {"subnets": [subnet("a", 1, routeTable={"id": table["id"]})]})
-    blocked = azure.send("GET", azure.send("DELETE", other).headers["location"])
+    link = azure.send("DELETE", other).headers["location"]
+    azure.clock.advance(1)
+    blocked = azure.send("GET", link)
     assert (blocked.status, blocked.code) == (409, "ResourceGroupDeletionBlocked")
     assert azure.exists(table["id"])
     azure.delete(azure.group)
