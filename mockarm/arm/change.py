@@ -51,7 +51,9 @@ class Write(msgspec.Struct):
 class Change:
     """A context manager: an exception inside it, or a resource left in use at its end, undoes everything."""
 
-    def __init__(self, arm: Arm, api_version: str = LATEST, rehearsal: bool = False) -> None:
+    def __init__(self, arm: Arm, api_version: str = LATEST, rehearsal: bool = False, forced: bool = False) -> None:
+        """A `rehearsal` is always undone. `forced` is a delete's `?force=true`."""
+        self.forced = forced
         self.arm, self.store, self.api_version = arm, arm.store, api_version
         self.revisions: list[Revision] = []
         self.changed = False

@@ -134,7 +134,7 @@ class Arm:
         if method not in kind.verbs and method not in ("GET", "HEAD"):
             message = f"The requested resource does not support http method '{method}'."
             raise ArmError("MethodNotAllowed", message, 405)
-        return lifecycle.VERBS[method](self, call, kind)
+        return lifecycle.serve(self, call, kind)
 
     def _endpoint(self, call: Call) -> Handler | None:
         target, method = call.id, call.request.method

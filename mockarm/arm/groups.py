@@ -10,7 +10,6 @@ from mockarm.arm.errors import ArmError, GatewayError, group_not_found
 from mockarm.arm.ids import ResourceId
 from mockarm.arm.operations import GROUP_LINKS
 from mockarm.arm.rules import Rules
-from mockarm.arm.store import Resource
 
 
 class ResourceGroup(Rules):
@@ -29,8 +28,8 @@ class ResourceGroup(Rules):
     def not_found(self, kind: ResourceType, target: ResourceId) -> ArmError:
         return group_not_found(target.group)
 
-    def fails_late(self, resource: Resource, error: ArmError) -> ArmError | None:
-        if error.status >= 500:
+    def fails_late(self, method: str, target: ResourceId, error: ArmError) -> ArmError | None:
+        if method != "DELETE" or isinstance(error, GatewayError) or error.status >= 500:
             return None
-        message = f"Deletion of resource group '{resource.name}' failed as some of its resources could not be deleted."
+        message = f"Deletion of resource group '{target.name}' failed as some of its resources could not be deleted."
         return GatewayError("ResourceGroupDeletionBlocked", message, 409, [error.error()])

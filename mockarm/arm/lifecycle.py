@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mockarm.arm import locks, paging, polling
-from mockarm.arm.call import Call, Pace
+from mockarm.arm.call import Call
 from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Change
 from mockarm.arm.envelope import check_tags
@@ -107,17 +107,31 @@ def delete(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
     _admit(arm, call, kind, resource)
     location = arm.store.location(resource)
     pace = call.pace if style is not Style.DIRECT else None
-    try:
-        with Change(arm, call.api_version, rehearsal=bool(pace)) as change:
-            change.delete(resource)
-    except ArmError as error:
-        if not (failure := kind.rules.fails_late(resource, error)):
-            raise
-        pace = Pace(pace.seconds if pace else 0, pace.gate if pace else None, failure)
+    last_body = render(arm, resource, call.api_version) if kind.rules.delete_shows_resource else None
+    forced = call.query.get("force", "").lower() == "true"
+    with Change(arm, call.api_version, rehearsal=bool(pace), forced=forced) as change:
+        change.delete(resource)
     call.revisions = change.revisions
     if style is Style.DIRECT:
         return Response(200 if 200 in kind.verbs["DELETE"] else 204)
-    return accepted(call, arm.operations.start("DELETE", resource, location, pace))
+    return accepted(call, arm.operations.start("DELETE", resource, location, pace), last_body)
+
+
+def act(arm: Arm, call: Call, resource: Resource, result: Json = None) -> Response:
+    """Accept a long-running action, whose operation ends with `result`."""
+    locks.check(arm, resource.id, "POST")
+    return accepted(call, arm.operations.start("POST", resource, arm.store.location(resource), call.pace, result))
+
+
+def serve(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
+    method = call.request.method
+    try:
+        return VERBS[method](arm, call, kind)
+    except ArmError as error:
+        if method in ("GET", "HEAD") or not (failure := kind.rules.fails_late(method, call.id, error)):
+            raise
+        operation = arm.operations.refuse(method, kind, call.id.text, failure)
+        return accepted(call, operation, None if method == "DELETE" else {})
 
 
 def conclude(arm: Arm, operation: Operation) -> None:
@@ -125,7 +139,8 @@ def conclude(arm: Arm, operation: Operation) -> None:
     resource = arm.store.get(operation.resource_id.lower())
     if not resource or operation.method == "POST":
         return
-    with Change(arm) as change:
+    # A delete that needed `force` would have been refused when it was asked for.
+    with Change(arm, forced=True) as change:
         if operation.method == "DELETE" and operation.status == "Succeeded":
             change.delete(resource)
         else:

@@ -43,7 +43,7 @@ def move_resources(arm: Arm, call: Call) -> Response:
     with Change(arm, call.api_version, rehearsal=call.id.tail.lower() != "moveresources") as change:
         _move(change, list(moving.values()), new_ids)
     call.revisions = change.revisions
-    return lifecycle.accepted(call, arm.operations.start("POST", source, "", call.pace))
+    return lifecycle.act(arm, call, source)
 
 
 def _movable(arm: Arm, id: str, source: Resource) -> Resource:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 import msgspec
@@ -16,6 +16,9 @@ from mockarm.arm.ids import parse_id
 from mockarm.arm.store import Resource, Revision, Store
 from mockarm.clock import Clock, Signal
 from mockarm.messages import Json
+
+if TYPE_CHECKING:
+    from mockarm.arm.catalogue import ResourceType
 
 MAX_FINISHED = 20_000
 INSTANT_MARK = "-4000-8000-"
@@ -102,16 +105,22 @@ class Operations:
     def start(
         self, method: str, resource: Resource, location: str, pace: Pace | None, result: Json = None
     ) -> Operation:
-        kind, now, id = resource.type, self._clock.now(), self._guid()
-        name = f"{method.title()}{kind.noun}Operation"
-        operation = Operation(id, name, method, resource.id, location, kind.rules.links, now, result=result)
+        operation = self._new(method, resource.type, resource.id, location)
+        operation.result = result
         if pace:
             self.run(operation, pace)
         else:
             if result is None:
-                operation.id = f"{id[:13]}{INSTANT_MARK}{id[24:]}"
-            operation.status, operation.ended = "Succeeded", now
+                operation.id = f"{operation.id[:13]}{INSTANT_MARK}{operation.id[24:]}"
+            operation.status, operation.ended = "Succeeded", operation.started
             self._keep(operation)
+        return operation
+
+    def refuse(self, method: str, kind: ResourceType, resource_id: str, error: ArmError) -> Operation:
+        """An operation that has failed without touching anything."""
+        operation = self._new(method, kind, resource_id, "")
+        operation.status, operation.error, operation.ended = "Failed", error, operation.started
+        self._keep(operation)
         return operation
 
     def run(self, operation: Operation, pace: Pace) -> None:
@@ -148,6 +157,10 @@ class Operations:
             listener(operation)
         if operation.done:
             operation.done.fire()
+
+    def _new(self, method: str, kind: ResourceType, resource_id: str, location: str) -> Operation:
+        name = f"{method.title()}{kind.noun}Operation"
+        return Operation(self._guid(), name, method, resource_id, location, kind.rules.links, self._clock.now())
 
     def _keep(self, operation: Operation) -> None:
         self.finished[operation.id] = operation

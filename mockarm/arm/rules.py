@@ -94,6 +94,8 @@ class Rules:
 
     # The life cycle.
     links: Links = NETWORK_LINKS
+    delete_shows_resource: bool = False
+    """Whether the 202 of a delete carries the resource."""
     operation_noun: str = ""
     """`Subnet` in `PutSubnetOperation`; by default the model's name."""
 
@@ -136,8 +138,8 @@ class Rules:
         message = f"{noun} {resource.id} cannot be deleted because it is in use by the following resources: {ids}."
         return ArmError(f"InUse{noun}CannotBeDeleted", message)
 
-    def fails_late(self, resource: Resource, error: ArmError) -> ArmError | None:
-        """The error with which a refused delete's operation ends, if Azure accepts the request first."""
+    def fails_late(self, method: str, target: ResourceId, error: ArmError) -> ArmError | None:
+        """If Azure accepts a refused write or delete with 202: the error with which its operation then ends."""
         return None
 
     def lost(self, change: Change, resource: Resource, path: str, target: Resource) -> None:
