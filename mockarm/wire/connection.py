@@ -90,7 +90,7 @@ class Connection(asyncio.Protocol):
 
     def write(self, data: bytes) -> None:
         if self.open:
-            self._transport.write(self._tls.encrypt(data) if self._tls else data)
+            self._send(self._tls.encrypt(data) if self._tls else data)
 
     def start_tunnel(self, authority: str, first_bytes: bytes) -> None:
         """From here on, treat the connection as a new one to `authority`."""
@@ -102,7 +102,7 @@ class Connection(asyncio.Protocol):
     def close(self) -> None:
         """End in good order."""
         if self.open and self._tls:
-            self._transport.write(self._tls.goodbye())
+            self._send(self._tls.goodbye())
         self._send_fin()
 
     def break_off(self, how: DropConnection | Stall) -> None:
@@ -125,6 +125,11 @@ class Connection(asyncio.Protocol):
         self.listener.forget(self)
         self._end()
         self._transport.abort()
+
+    def _send(self, data: bytes) -> None:
+        # A broken transport closes a moment before we are told, and uvloop then raises on a write.
+        if not self._transport.is_closing():
+            self._transport.write(data)
 
     def _send_fin(self) -> None:
         # Closing with input unread would send RST, which can destroy our last words. So read on for a while.
@@ -168,13 +173,12 @@ class Connection(asyncio.Protocol):
         if tls:
             data = tls.decrypt(data)
             if output := tls.own_output():
-                self._transport.write(output)
-            if tls.ended:
-                self._end()
-                self._transport.close()
-                return
+                self._send(output)
         if data:
             (self._session or self._begin_session()).feed(data)
+        if tls and tls.ended:
+            self._end()
+            self._transport.close()
 
     def _begin_session(self) -> Session:
         # Each protocol's library is slow to import, and many runs use only one of them.

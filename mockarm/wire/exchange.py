@@ -8,11 +8,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from mockarm.messages import App, Break, CutResponse, Outcome, Request, Response, SlowResponse, Wait
 from mockarm.wire import refusals
 from mockarm.wire.fields import has_body
 from mockarm.wire.limits import MAX_HELD_REQUESTS
+
+T = TypeVar("T")
 
 log = logging.getLogger("mockarm.wire")
 
@@ -44,11 +47,7 @@ class Exchange(ABC):
 
     def start(self, app: App, request: Request) -> None:
         self._method = request.method
-        try:
-            outcome = app.handle(request)
-        except Exception as error:
-            outcome = _crashed(error)
-        self._follow(outcome)
+        self._follow(guarded(app.handle, request))
 
     def abandon(self) -> None:
         """The client has left."""
@@ -59,10 +58,7 @@ class Exchange(ABC):
         if wait:
             wait.until.unsubscribe(self._wake)
             if wait.abandoned:
-                try:
-                    wait.abandoned()
-                except Exception as error:
-                    _crashed(error)
+                guarded(wait.abandoned)
 
     def _follow(self, outcome: Outcome) -> None:
         if isinstance(outcome, Response):
@@ -92,11 +88,7 @@ class Exchange(ABC):
     def _resume(self) -> None:
         assert self._wait
         wait, self._wait = self._wait, None
-        try:
-            outcome = wait.then()
-        except Exception as error:
-            outcome = _crashed(error)
-        self._follow(outcome)
+        self._follow(guarded(wait.then))
 
     def _cut(self, cut: CutResponse) -> None:
         if has_body(self._method, cut.response):
@@ -132,6 +124,10 @@ class Exchange(ABC):
         self._timer = loop.call_later(seconds, run) if seconds else loop.call_soon(run)
 
 
-def _crashed(error: Exception) -> Response:
-    log.error("mockarm failed to answer a request. This is a bug in mockarm.", exc_info=error)
-    return refusals.crashed(error)
+def guarded(step: Callable[..., T], *arguments: object) -> T | Response:
+    """Call into the app. Its failure costs one request, never the connection."""
+    try:
+        return step(*arguments)
+    except Exception as error:
+        log.exception("mockarm failed to answer a request. This is a bug in mockarm.")
+        return refusals.crashed(error)

@@ -15,10 +15,6 @@ def _escaped(text: str) -> str:
     return quote(text, _PRINTABLE, errors="surrogateescape")
 
 
-def text(raw: bytes) -> str:
-    return raw.decode("utf-8", "surrogateescape")
-
-
 def split_target(target: str) -> tuple[str, str]:
     """The path and the query, in ASCII."""
     path, _, query = (target if target.isascii() else _escaped(target)).partition("?")
@@ -44,6 +40,12 @@ def response_headers(response: Response) -> list[tuple[str, str]]:
     if response.status not in (204, 304):
         fields.append(("Content-Length", str(len(response.body))))
     return fields
+
+
+@lru_cache(maxsize=128)
+def encode_field(field: tuple[str, str]) -> tuple[bytes, bytes]:
+    """A response header as HTTP/2 and ASGI take it."""
+    return field[0].lower().encode(), field[1].encode()
 
 
 def has_body(method: str, response: Response) -> bool:

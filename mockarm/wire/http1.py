@@ -18,7 +18,7 @@ from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
 from mockarm.hosts import ARM_HOST
 from mockarm.messages import MAX_BODY_BYTES, Break, DropConnection, GoAway, Request, ResetStream, Response
 from mockarm.wire import refusals
-from mockarm.wire.exchange import Exchange
+from mockarm.wire.exchange import Exchange, guarded
 from mockarm.wire.fields import request_headers, response_headers, split_target
 from mockarm.wire.limits import MAX_HEADERS, MAX_LINE_BYTES
 
@@ -164,7 +164,7 @@ class Http1:
         if listener.emulates(host, port):
             return True
         authority = split_target(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")[0]
-        listener.app.refused(authority)
+        guarded(listener.app.refused, authority)
         self._refuse(refusals.host_refused(authority), _REFUSED_REASON)
         return False
 

@@ -15,8 +15,9 @@ from mockarm.hosts import ARM_HOST
 from mockarm.messages import MAX_BODY_BYTES, Break, GoAway, Request, ResetStream, Response
 from mockarm.wire import refusals
 from mockarm.wire.exchange import Exchange
-from mockarm.wire.fields import request_headers, response_headers, split_target, text
-from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_STREAMS
+from mockarm.wire.fields import encode_field, response_headers, split_target
+from mockarm.wire.http2_fields import Malformed, read_fields
+from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
 
 if TYPE_CHECKING:
     from mockarm.wire.connection import Connection
@@ -24,31 +25,49 @@ if TYPE_CHECKING:
 _WINDOW_BYTES = 1024 * 1024
 _FLUSH_BYTES = 64 * 1024
 
-# `response_headers` has already made what we send valid.
+# `read_fields` and `response_headers` do this work.
 _CONFIG = H2Configuration(
     client_side=False,
+    validate_inbound_headers=False,
+    normalize_inbound_headers=False,
     validate_outbound_headers=False,
     normalize_outbound_headers=False,
-    normalize_inbound_headers=False,
 )
 
 
 class _StateMachine(H2Connection):  # type: ignore[misc]
+    DEFAULT_MAX_HEADER_LIST_SIZE = MAX_HEADER_BLOCK_BYTES
     # The library's 65,536 would let each long-lived connection grow by megabytes.
-    MAX_CLOSED_STREAMS = 4 * MAX_STREAMS
+    MAX_CLOSED_STREAMS = 2 * MAX_STREAMS
 
     def __init__(self) -> None:
         super().__init__(_CONFIG)
+        self._sweep_at = 0
         self.local_settings = Settings(
             client=False,
             initial_values={
                 SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
-                SettingCodes.MAX_HEADER_LIST_SIZE: self.DEFAULT_MAX_HEADER_LIST_SIZE,
+                SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEADER_BLOCK_BYTES,
                 SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW_BYTES,
             },
         )
         self.initiate_connection()
         self.increment_flow_control_window(_WINDOW_BYTES)
+
+    @property
+    def open_inbound_streams(self) -> int:
+        """The library counts every stream for each new one, and ends the connection at one too many.
+
+        `Http2` refuses just that stream (RFC 9113, 5.1.2). The count still has to run now and then, because it is
+        what sweeps closed streams away.
+        """
+        if len(self.streams) > self._sweep_at:
+            self._sweep_at = 2 * super().open_inbound_streams + 4
+        return 0
+
+    def _receive_goaway_frame(self, frame: object) -> tuple[list[object], list[object]]:
+        """The library would stop sending, but a client that says GOAWAY still wants its answers (RFC 9113, 6.8)."""
+        return [], []
 
 
 class Http2:
@@ -58,6 +77,7 @@ class Http2:
         self.streams: dict[int, _Stream] = {}
         self.blocked: dict[int, _Stream] = {}
         """The streams with something to send that flow control holds back, oldest first."""
+        self.highest_started = 0
         self.cancelled = 0
         self._feeding = False
         self._unflushed = 0
@@ -68,18 +88,25 @@ class Http2:
         except ProtocolError:
             self.close()
             return
-        # The state machine has already seen the whole batch, so nothing may be sent where a later frame forbids it.
-        for event in received:
-            if isinstance(event, events.ConnectionTerminated):
-                self.close()
-                return
-        reset = {event.stream_id for event in received if isinstance(event, events.StreamReset)}
+        # The state machine has seen the whole batch, so nothing may be sent on a stream that a later frame resets.
+        reset = [event.stream_id for event in received if type(event) is events.StreamReset]
         for stream_id in reset:
             self._cancel(stream_id)
         self._feeding = True
         for event in received:
-            if self.connection.open:
-                self._on(event, reset)
+            kind = type(event)
+            if not self.connection.open:
+                break
+            if kind is events.RequestReceived:
+                if event.stream_id not in reset:
+                    self._open(event)
+            elif kind is events.StreamEnded:
+                if stream := self.streams.get(event.stream_id):
+                    stream.request_ended()
+            elif kind is events.DataReceived:
+                self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
+                if stream := self.streams.get(event.stream_id):
+                    stream.receive(event.data)
         if self.blocked:
             self.writable()
         self._feeding = False
@@ -95,7 +122,7 @@ class Http2:
             stream.abandon()
 
     def busy(self) -> bool:
-        return any(stream.started and stream.id not in self.blocked for stream in self.streams.values())
+        return not self.connection.listener.held.isdisjoint(self.streams.values())
 
     def buffered(self) -> int:
         return sum(stream.buffered() for stream in self.streams.values())
@@ -115,17 +142,20 @@ class Http2:
         self.flush()
         self.connection.close()
 
-    def _on(self, event: events.Event, reset: set[int]) -> None:
-        if isinstance(event, events.RequestReceived):
-            if event.stream_id not in reset:
-                self.streams[event.stream_id] = _Stream(self, event.stream_id, event.headers)
-        elif isinstance(event, events.StreamEnded):
-            if stream := self.streams.get(event.stream_id):
-                stream.request_ended()
-        elif isinstance(event, events.DataReceived):
-            self.h2.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
-            if stream := self.streams.get(event.stream_id):
-                stream.receive(event.data)
+    def _open(self, event: events.RequestReceived) -> None:
+        if len(self.streams) >= MAX_STREAMS:
+            self.h2.reset_stream(event.stream_id, ErrorCodes.REFUSED_STREAM)
+            return
+        try:
+            headers = read_fields(event.headers)
+            if event.stream_ended and int(headers.get("content-length", 0)):
+                raise Malformed
+        except (Malformed, ValueError):
+            self.h2.reset_stream(event.stream_id, ErrorCodes.PROTOCOL_ERROR)
+            return
+        stream = self.streams[event.stream_id] = _Stream(self, event.stream_id, headers)
+        if not event.stream_ended:
+            self.connection.listener.note_buffered(stream.buffered())
 
     def _cancel(self, stream_id: int) -> None:
         self.blocked.pop(stream_id, None)
@@ -138,51 +168,52 @@ class Http2:
 
 
 class _Stream(Exchange):
-    __slots__ = ("_body", "_break", "_fields", "_last", "_session", "_unsent", "id", "started")
+    __slots__ = ("_body", "_break", "_headers", "_last", "_received", "_session", "_unsent", "id")
 
-    def __init__(self, session: Http2, stream_id: int, fields: list[tuple[bytes, bytes]]) -> None:
+    def __init__(self, session: Http2, stream_id: int, headers: dict[str, str]) -> None:
         super().__init__(session.connection.listener.held)
         self.id = stream_id
-        self.started = False
         self._session = session
-        self._fields = fields
+        self._headers = headers
         self._body = bytearray()
-        self._unsent = memoryview(b"")
+        self._received = 0
+        self._unsent: bytes | memoryview = b""
         self._last = False
         self._break: Break | None = None
 
     def buffered(self) -> int:
-        return len(self._body) + len(self._unsent)
+        return sum(map(len, self._headers.values())) + self._received + len(self._unsent)
 
     def receive(self, data: bytes) -> None:
-        if self.started:
+        if self._received > MAX_BODY_BYTES:
             return
+        self._received += len(data)
         self._body += data
-        if len(self._body) > MAX_BODY_BYTES:
-            self.started = True
+        self._session.connection.listener.note_buffered(len(data))
+        if self._received > MAX_BODY_BYTES:
+            # The rest is read and dropped. RST_STREAM would be allowed, but some clients then miss the answer.
             self._body.clear()
             self.send(refusals.BODY_TOO_LARGE, refusals.BODY_TOO_LARGE.body, True)
-        else:
-            self._session.connection.listener.note_buffered(len(data))
 
     def request_ended(self) -> None:
-        if self.started:
+        if self._received > MAX_BODY_BYTES:
             return
-        self.started = True
-        connection = self._session.connection
-        headers = request_headers([(text(name), text(value)) for name, value in self._fields])
-        method, scheme = headers.pop(":method"), headers.pop(":scheme", "https")
+        session, headers = self._session, self._headers
+        connection = session.connection
+        session.highest_started = max(session.highest_started, self.id)
+        method, scheme = headers.pop(":method"), headers.pop(":scheme")
         host = headers.pop(":authority", None) or headers.get("host") or ARM_HOST
-        path, query = split_target(headers.pop(":path", ""))
-        body, self._body = bytes(self._body), bytearray()
+        path, query = split_target(headers.pop(":path"))
+        body = bytes(self._body)
+        self._body.clear()
         self.start(
             connection.listener.app,
             Request(method, path, query, headers, body, host, scheme, "h2", connection.number, self.id),
         )
 
     def send(self, response: Response, body: bytes, last: bool) -> None:
-        fields = [(name.lower(), value) for name, value in response_headers(response)]
-        self._session.h2.send_headers(self.id, [(":status", str(response.status)), *fields], last and not body)
+        fields = [(b":status", b"%d" % response.status), *map(encode_field, response_headers(response))]
+        self._session.h2.send_headers(self.id, fields, last and not body)
         if body:
             self.send_more(body, last)
             return
@@ -191,7 +222,7 @@ class _Stream(Exchange):
         self._session.sent(0)
 
     def send_more(self, body: bytes, last: bool) -> None:
-        self._unsent = memoryview(bytes(self._unsent) + body)
+        self._unsent = bytes(self._unsent) + body
         self._last = last
         self.pump()
         if self._unsent:
@@ -200,12 +231,15 @@ class _Stream(Exchange):
     def pump(self) -> None:
         """Send as much of the body as the client's windows, and its socket, will take."""
         session, h2 = self._session, self._session.h2
-        while self._unsent and session.connection.open:
-            size = min(h2.local_flow_control_window(self.id), h2.max_outbound_frame_size)
-            if size <= 0 or session.connection.congested:
+        while (frame := self._unsent) and session.connection.open:
+            room = min(h2.local_flow_control_window(self.id), h2.max_outbound_frame_size)
+            if room <= 0 or session.connection.congested:
                 session.blocked[self.id] = self
                 return
-            frame, self._unsent = self._unsent[:size], self._unsent[size:]
+            if len(frame) <= room:
+                self._unsent = b""
+            else:
+                frame, self._unsent = frame[:room], memoryview(frame)[room:]
             h2.send_data(self.id, bytes(frame), self._last and not self._unsent)
             session.sent(len(frame))
         session.blocked.pop(self.id, None)
@@ -223,7 +257,8 @@ class _Stream(Exchange):
             self._finish()
             session.sent(0)
         elif isinstance(how, GoAway):
-            session.h2.close_connection(how.code, last_stream_id=None if how.covers_stream else max(self.id - 2, 0))
+            last = session.highest_started if how.covers_stream else max(self.id - 2, 0)
+            session.h2.close_connection(how.code, last_stream_id=last)
             session.close()
         else:
             session.flush()

@@ -3,6 +3,8 @@
 MAX_LINE_BYTES = 16 * 1024
 """The request line, or one header, on HTTP/1.1."""
 MAX_HEADERS = 100
+MAX_HEADER_BLOCK_BYTES = 64 * 1024
+"""All of a request's headers, on HTTP/2."""
 MAX_STREAMS = 250
 """Open at once on one HTTP/2 connection."""
 MAX_CANCELLED_STREAMS = 1000

@@ -49,6 +49,7 @@ class Tls:
             pass
         except ssl.SSLError:
             self.ended = True
+            return b""
         return plain
 
     def encrypt(self, plain: bytes) -> bytes:
