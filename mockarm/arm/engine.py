@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from mockarm.arm import lifecycle, polling, subscriptions
 from mockarm.arm.call import Call, parse_call
@@ -23,6 +24,7 @@ from mockarm.settings import DEFAULT_SUBSCRIPTION, DEFAULT_TENANT
 API_VERSION = re.compile(r"\d{4}-\d\d-\d\d(-[A-Za-z]+)?", re.ASCII)
 GUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 DEPLOYMENTS = "microsoft.resources/deployments"
+DEPLOYMENT_PATHS = (f"{DEPLOYMENTS}/", "microsoft.resources/resourcegroups/deployments/")
 
 
 class Arm:
@@ -42,6 +44,8 @@ class Arm:
         self.guid = Guids(seed)
         self.store = Store()
         self.operations = Operations(self.store, clock, self.guid, partial(lifecycle.conclude, self))
+        self.deployments: dict[str, Any] = {}
+        """Those that are running, by key."""
         self.dispatch: Callable[[Request], Outcome] = lambda request: self.handle(parse_call(request))
         """How a deployment sends its writes. The pipeline replaces it, so that faults and the journal see them."""
         self.conceal: Callable[[str], None] = lambda secret: None
@@ -112,7 +116,7 @@ class Arm:
         resource = self.store.get(target.key) if method == "GET" and not target.tail else None
         if resource and resource.type.verbs and target.type_key != DEPLOYMENTS:  # the commonest request goes first
             return lifecycle.get(self, call, resource.type)
-        if f"{target.type_key}/{target.tail.lower()}/".startswith(f"{DEPLOYMENTS}/"):
+        if f"{target.type_key}/{target.tail.lower()}/".startswith(DEPLOYMENT_PATHS):
             from mockarm.arm.deployments.service import handle
 
             return handle(self, call)

@@ -28,7 +28,7 @@ def get(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
         # This client ignores a delete's operation, and reads the resource in a loop until it is gone.
         for operation in running:
             if operation.method == "DELETE" and operation.resource_id == resource.id:
-                return polling.hold(arm, operation, lambda: arm.answer(call, _read_again))
+                return polling.hold(arm, operation.done, lambda: arm.answer(call, _read_again))
     return _show(arm, call, resource, 200)
 
 

@@ -11,6 +11,13 @@ _DISPLAY_NAMES = (
     "Sweden Central, Sweden South, Switzerland North, Switzerland West, UAE Central, UAE North, UK South, UK West, "
     "West Central US, West Europe, West India, West US, West US 2, West US 3"
 )
+_ZONED = (
+    "australiaeast austriaeast belgiumcentral brazilsouth canadacentral centralindia centralus centraluseuap "
+    "chilecentral denmarkeast eastasia eastus eastus2 eastus2euap francecentral germanywestcentral indonesiacentral"
+    " israelcentral italynorth japaneast japanwest koreacentral malaysiawest mexicocentral newzealandnorth "
+    "northeurope norwayeast polandcentral qatarcentral southafricanorth southcentralus southeastasia spaincentral "
+    "swedencentral switzerlandnorth uaenorth uksouth westeurope westus2 westus3"
+)
 
 
 def normalise(location: str) -> str:
@@ -19,3 +26,5 @@ def normalise(location: str) -> str:
 
 LOCATIONS = {normalise(name): name for name in _DISPLAY_NAMES.split(", ")}
 """Display names, by the name that IDs and bodies use."""
+ZONED = frozenset(_ZONED.split())
+"""Those that have availability zones."""

@@ -55,8 +55,7 @@ def operation_headers(call: Call, operation: Operation, with_location: bool) -> 
     return headers
 
 
-def hold(arm: Arm, operation: Operation, then: Callable[[], Outcome]) -> Outcome:
-    done = operation.done
+def hold(arm: Arm, done: Signal | None, then: Callable[[], Outcome]) -> Outcome:
     if not done or done.fired:
         return then()
     over = Signal()
@@ -82,7 +81,7 @@ def poll(arm: Arm, call: Call) -> Outcome:
     # A person or a script gets to see `InProgress` once; to an SDK that answer would only cost a sleep.
     if operation.polls == 1 and not is_from(call, GO_CLIENTS + OTHER_SDKS):
         return _report(call, operation, wants_result)
-    return hold(arm, operation, lambda: _report(call, operation, wants_result))
+    return hold(arm, operation.done, lambda: _report(call, operation, wants_result))
 
 
 def _report(call: Call, operation: Operation, wants_result: bool) -> Response:

@@ -86,7 +86,7 @@ def list_locations(arm: Arm, call: Call) -> Json:
 def list_providers(arm: Arm, call: Call) -> Json:
     """Terraform asks at every start, and reads only the states; the types come with each provider's own page."""
     detailed = "AZURECLI" in call.request.headers.get("user-agent", "") or "$expand" in call.query
-    return {"value": [_describe_provider(arm, call.id.subscription, name, detailed) for name in NAMESPACES]}
+    return {"value": [describe_provider(arm, call.id.subscription, name, detailed) for name in NAMESPACES]}
 
 
 def provider_endpoint(method: str, target: ResourceId) -> Handler | None:
@@ -117,7 +117,7 @@ def _withdrawal_id(subscription: str, namespace: str) -> str:
 def _get_provider(arm: Arm, call: Call) -> Json:
     given = call.id.namespace
     namespace = next((name for name in NAMESPACES if name.lower() == given.lower()), given)
-    return _describe_provider(arm, call.id.subscription, namespace, detailed=True)
+    return describe_provider(arm, call.id.subscription, namespace, detailed=True)
 
 
 def _register(arm: Arm, call: Call) -> Json:
@@ -135,7 +135,7 @@ def _unregister(arm: Arm, call: Call) -> Json:
     return _get_provider(arm, call)
 
 
-def _describe_provider(arm: Arm, subscription: str, namespace: str, detailed: bool) -> Json:
+def describe_provider(arm: Arm, subscription: str, namespace: str, detailed: bool) -> Json:
     provider = arm.providers.get(namespace.lower()) if detailed else None
     types = provider().facts if provider else {}
     return {
