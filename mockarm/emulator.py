@@ -21,11 +21,16 @@ class Emulator:
         """Serves every subscription and tenant that no other sandbox has."""
         self.sandboxes: dict[str, Sandbox] = {}
         """The others, each under both its subscription and its tenant."""
-        self._opened = ExitStack()
-        if settings.state:
-            from mockarm.state.folder import keep_in_folder
+        with ExitStack() as opened:
+            if settings.state:
+                from mockarm.state.folder import keep_in_folder
 
-            self._opened.enter_context(keep_in_folder(self.main, settings.state))
+                opened.enter_context(keep_in_folder(self.main, settings.state))
+            if settings.load:
+                from mockarm.state.importing import import_files
+
+                import_files(self.main.arm, settings.load)
+            self._opened = opened.pop_all()
 
     def handle(self, request: Request) -> Outcome:
         if request.path.startswith(PREFIX):

@@ -51,9 +51,9 @@ class Sandbox:
             tenant=tenant,
         )
         self.journal = Journal(self.clock, self.arm)
+        self.journal.secrets = self.arm.secrets
         self.faults = Faults(self.arm, self.identity, settings.seed)
         self.arm.dispatch = lambda request: self.handle(parse_call(request))
-        self.arm.conceal = self.journal.conceal
         self._request_ids = map(f"{self.arm.guid()[:24]}{{:012x}}".format, itertools.count())
         for profile in settings.profiles:
             self.faults.turn_on(profile)

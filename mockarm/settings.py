@@ -15,6 +15,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     seed: int = 0
     state: Path | None = None
     """The folder that keeps resources between runs. Without one they live in memory."""
+    load: tuple[Path, ...] = ()
+    """Snapshots, or Azure's own JSON, to import at the start."""
     store_unknown: bool = False
     """Keep resources of other namespaces as plain documents, instead of refusing them."""
     control_token: str | None = None

@@ -48,8 +48,12 @@ class Arm:
         """Those that are running, by key."""
         self.dispatch: Callable[[Request], Outcome] = lambda request: self.handle(parse_call(request))
         """How a deployment sends its writes. The pipeline replaces it, so that faults and the journal see them."""
-        self.conceal: Callable[[str], None] = lambda secret: None
-        """Names a secret that no record of the exchanges may show."""
+        self.secrets: set[str] = set()
+        """What no journal or snapshot may show."""
+
+    def conceal(self, secret: str) -> None:
+        if secret:
+            self.secrets.add(secret)
 
     def handle(self, call: Call) -> Outcome:
         return self.answer(call, Arm._route)

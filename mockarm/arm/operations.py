@@ -57,6 +57,8 @@ class Operation(msgspec.Struct, eq=False):
     result: Json = None
     due: float | None = None
     """When its time is up. A gate can hold it for longer."""
+    failure: ArmError | None = None
+    """What it is going to end with."""
     done: Signal | None = None
     """Fires at the end; `None` if it ended as it started."""
     polls: int = 0
@@ -126,6 +128,7 @@ class Operations:
     def run(self, operation: Operation, pace: Pace) -> None:
         """Let an operation take its time. A restart resumes stored ones through this."""
         operation.done, operation.due = Signal(), self._clock.now() + pace.seconds
+        operation.failure = pace.failure
         for listener in self.on_change:
             listener(operation)
         root = parse_id(operation.resource_id).root.lower()
