@@ -1,0 +1,82 @@
+"""Whichever side runs `init`, both emulated and real work go on from it."""
+
+import pytest
+
+from mockarm.runner import toolchains
+from mockarm.runner.proxying import PROVIDER_HOSTS
+
+pytestmark = pytest.mark.clients
+
+APPLY = "apply -auto-approve -no-color"
+GROUP = """
+provider "azurerm" {
+  features {}
+}
+resource "azurerm_resource_group" "it" {
+  name     = "rg-${replace(uuid(), "-", "")}"
+  location = "westeurope"
+}
+"""
+
+
+@pytest.fixture
+def mirrored(project, tmp_path):
+    """The user's CLI configuration names a mirror, which has azurerm and a provider that is only ever installed."""
+    platform = project.real("terraform version").split()[3]
+    for name, version in (("azurerm", "2.98.0"), ("other", "1.0.0")):
+        folder = tmp_path / "mirror" / PROVIDER_HOSTS[0] / "hashicorp" / name / version / platform
+        folder.mkdir(parents=True)
+        program = folder / f"terraform-provider-{name}_v{version}"
+        program.symlink_to(toolchains.install("azurerm", version)) if name == "azurerm" else program.touch(0o755)
+    settings = tmp_path / "terraformrc"
+    settings.write_text(f'provider_installation {{\n filesystem_mirror {{ path = "{tmp_path / "mirror"}" }}\n}}\n')
+    project.env["TF_CLI_CONFIG_FILE"] = str(settings)
+    project.write("main.tf", GROUP)
+    return project
+
+
+def test_an_ordinary_init_serves_an_emulated_apply(mirrored):
+    mirrored.real("terraform init")
+    before = mirrored.files()
+    assert "1 added" in mirrored.emulated(f'terraform {APPLY}; "$TF" providers', fresh=True)
+    assert mirrored.files() == before
+
+
+def test_an_emulated_init_serves_later_runs_and_real_work(mirrored):
+    mirrored.emulated("terraform init", fresh=True)
+    assert "1 added" in mirrored.emulated(f"terraform {APPLY}", fresh=True)
+    mirrored.real("terraform validate")
+
+
+def test_the_users_own_dev_overrides_stay_in_force(project, tmp_path):
+    override = f'"hashicorp/azurerm" = "{toolchains.install("azurerm", "2.98").parent}"'
+    (tmp_path / "terraformrc").write_text(f"provider_installation {{\n dev_overrides {{\n {override}\n }}\n}}\n")
+    project.write("main.tf", GROUP)
+    assert "1 added" in project.emulated(f"TF_CLI_CONFIG_FILE=../terraformrc terraform {APPLY}")
+
+
+@pytest.mark.parametrize("version", ["1.15", pytest.param("1.5", marks=pytest.mark.exhaustive)])
+def test_a_chosen_provider_stays_out_of_the_lock_file(mirrored, version):
+    mirrored.write("other.tf", 'terraform {\n required_providers { other = { source = "hashicorp/other" } }\n}')
+    mirrored.emulated("terraform init", toolchain=toolchains.resolve("4.74", version))
+    lock = (mirrored.folder / ".terraform.lock.hcl").read_text()
+    assert "hashicorp/other" in lock
+    assert "azurerm" not in lock
+
+
+@pytest.mark.parametrize("version", ["1.15", pytest.param("1.5", marks=pytest.mark.exhaustive)])
+def test_a_chosen_provider_leaves_the_users_lock_on_another_version_alone(mirrored, version):
+    mirrored.real("terraform init")
+    before = mirrored.files()
+    output = mirrored.emulated(f"terraform init; terraform {APPLY}", toolchain=toolchains.resolve("4.74", version))
+    assert "1 added" in output
+    assert mirrored.files() == before
+
+
+def test_a_module_that_an_emulated_init_downloaded_serves_real_work(project, tmp_path, program):
+    git = f"{program('git')} -C ../module -c user.name=test -c user.email=test@example.com"
+    project.real(f"mkdir ../module; mv main.tf ../module; {git} init -q; {git} add .; {git} commit -qm module")
+    project.write("main.tf", f'module "it" {{ source = "git::file://{tmp_path}/module" }}')
+    project.emulated("terraform init", fresh=True)
+    assert "1 added" in project.emulated(f"terraform init -upgrade; terraform {APPLY}", fresh=True)
+    assert "1 added" in project.real(f"terraform {APPLY}")
