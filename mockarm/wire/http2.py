@@ -1,15 +1,12 @@
-"""HTTP/2, on jh2: the h2 state machine with a native header codec."""
+"""HTTP/2: streams in, outcomes out, within both sides' flow control."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from jh2 import events
-from jh2.config import H2Configuration
-from jh2.connection import H2Connection
 from jh2.errors import ErrorCodes
 from jh2.exceptions import ProtocolError
-from jh2.settings import SettingCodes, Settings
 
 from mockarm.hosts import ARM_HOST
 from mockarm.messages import MAX_BODY_BYTES, Break, GoAway, Request, ResetStream, Response
@@ -17,63 +14,19 @@ from mockarm.wire import refusals
 from mockarm.wire.exchange import Exchange
 from mockarm.wire.fields import encode_field, response_headers, split_target
 from mockarm.wire.http2_fields import Malformed, read_fields
-from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
+from mockarm.wire.http2_machine import StateMachine
+from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_STREAMS
 
 if TYPE_CHECKING:
     from mockarm.wire.connection import Connection
 
-_WINDOW_BYTES = 1024 * 1024
 _FLUSH_BYTES = 64 * 1024
-
-# `read_fields` and `response_headers` do this work.
-_CONFIG = H2Configuration(
-    client_side=False,
-    validate_inbound_headers=False,
-    normalize_inbound_headers=False,
-    validate_outbound_headers=False,
-    normalize_outbound_headers=False,
-)
-
-
-class _StateMachine(H2Connection):  # type: ignore[misc]
-    DEFAULT_MAX_HEADER_LIST_SIZE = MAX_HEADER_BLOCK_BYTES
-    # The library's 65,536 would let each long-lived connection grow by megabytes.
-    MAX_CLOSED_STREAMS = 2 * MAX_STREAMS
-
-    def __init__(self) -> None:
-        super().__init__(_CONFIG)
-        self._sweep_at = 0
-        self.local_settings = Settings(
-            client=False,
-            initial_values={
-                SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
-                SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEADER_BLOCK_BYTES,
-                SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW_BYTES,
-            },
-        )
-        self.initiate_connection()
-        self.increment_flow_control_window(_WINDOW_BYTES)
-
-    @property
-    def open_inbound_streams(self) -> int:
-        """The library counts every stream for each new one, and ends the connection at one too many.
-
-        `Http2` refuses just that stream (RFC 9113, 5.1.2). The count still has to run now and then, because it is
-        what sweeps closed streams away.
-        """
-        if len(self.streams) > self._sweep_at:
-            self._sweep_at = 2 * super().open_inbound_streams + 4
-        return 0
-
-    def _receive_goaway_frame(self, frame: object) -> tuple[list[object], list[object]]:
-        """The library would stop sending, but a client that says GOAWAY still wants its answers (RFC 9113, 6.8)."""
-        return [], []
 
 
 class Http2:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.h2 = _StateMachine()
+        self.h2 = StateMachine()
         self.streams: dict[int, _Stream] = {}
         self.blocked: dict[int, _Stream] = {}
         """The streams with something to send that flow control holds back, oldest first."""
@@ -213,13 +166,14 @@ class _Stream(Exchange):
 
     def send(self, response: Response, body: bytes, last: bool) -> None:
         fields = [(b":status", b"%d" % response.status), *map(encode_field, response_headers(response))]
-        self._session.h2.send_headers(self.id, fields, last and not body)
-        if body:
-            self.send_more(body, last)
-            return
-        if last:
+        session = self._session
+        if last and not session.connection.congested and session.h2.send_small_answer(self.id, fields, body):
             self._finish()
-        self._session.sent(0)
+            session.sent(len(body))
+        else:
+            session.h2.send_headers(self.id, fields, last and not body)
+            self.send_more(body, last)
+            session.sent(0)
 
     def send_more(self, body: bytes, last: bool) -> None:
         self._unsent = bytes(self._unsent) + body

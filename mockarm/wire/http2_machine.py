@@ -1,0 +1,86 @@
+"""The HTTP/2 state machine: jh2, which is h2 with a native header codec, and all that is changed in it."""
+
+import struct
+
+from jh2.config import H2Configuration
+from jh2.connection import H2Connection
+from jh2.settings import SettingCodes, Settings
+from jh2.stream import StreamInputs
+
+from mockarm.wire.limits import MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
+
+_WINDOW_BYTES = 1024 * 1024
+
+# `read_fields` and `response_headers` do this work.
+_CONFIG = H2Configuration(
+    client_side=False,
+    validate_inbound_headers=False,
+    normalize_inbound_headers=False,
+    validate_outbound_headers=False,
+    normalize_outbound_headers=False,
+)
+
+_frame_header = struct.Struct(">IBI").pack
+"""Length and type, flags, stream (RFC 9113, 4.1)."""
+_DATA, _HEADERS = 0, 1
+_END_STREAM, _END_HEADERS = 1, 4
+
+
+class StateMachine(H2Connection):  # type: ignore[misc]
+    DEFAULT_MAX_HEADER_LIST_SIZE = MAX_HEADER_BLOCK_BYTES
+    # The library's 65,536 would let each long-lived connection grow by megabytes.
+    MAX_CLOSED_STREAMS = 2 * MAX_STREAMS
+
+    def __init__(self) -> None:
+        super().__init__(_CONFIG)
+        self._sweep_at = 0
+        self.local_settings = Settings(
+            client=False,
+            initial_values={
+                SettingCodes.MAX_CONCURRENT_STREAMS: MAX_STREAMS,
+                SettingCodes.MAX_HEADER_LIST_SIZE: MAX_HEADER_BLOCK_BYTES,
+                SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW_BYTES,
+            },
+        )
+        self.initiate_connection()
+        self.increment_flow_control_window(_WINDOW_BYTES)
+
+    @property
+    def open_inbound_streams(self) -> int:
+        """The library counts every stream for each new one, and ends the connection at one too many.
+
+        The session refuses just that stream (RFC 9113, 5.1.2). The count still has to run now and then, because it
+        is what sweeps closed streams away.
+        """
+        if len(self.streams) > self._sweep_at:
+            self._sweep_at = 2 * super().open_inbound_streams + 4
+        return 0
+
+    def _receive_goaway_frame(self, frame: object) -> tuple[list[object], list[object]]:
+        """The library would stop sending, but a client that says GOAWAY still wants its answers (RFC 9113, 6.8)."""
+        return [], []
+
+    def send_small_answer(self, stream_id: int, fields: list[tuple[bytes, bytes]], body: bytes) -> bool:
+        """Send a whole answer if it fits one HEADERS and one DATA frame, as nearly all do.
+
+        The result is that of `send_headers` and `send_data`, whose frame objects cost a quarter of a request.
+        """
+        stream, size = self.streams[stream_id], len(body)
+        if not 0 < size <= min(self.outbound_flow_control_window, stream.outbound_flow_control_window):
+            return False
+        # HPACK adds less than this to a field.
+        if max(size, len(b"".join(map(b"".join, fields))) + 16 * len(fields)) > self.max_outbound_frame_size:
+            return False
+        stream.state_machine.process_input(StreamInputs.SEND_HEADERS)
+        stream.state_machine.process_input(StreamInputs.SEND_END_STREAM)
+        self.outbound_flow_control_window -= size
+        block = self.encoder.encode([(name, value, False) for name, value in fields], False)
+        self._data_to_send += b"".join(
+            (
+                _frame_header(len(block) << 8 | _HEADERS, _END_HEADERS, stream_id),
+                block,
+                _frame_header(size << 8 | _DATA, _END_STREAM, stream_id),
+                body,
+            )
+        )
+        return True
