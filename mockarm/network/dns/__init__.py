@@ -1,0 +1,1 @@
+"""Public zones, private zones and resolvers."""
