@@ -44,6 +44,7 @@ class ResourceType:
         self.rules = provider.rules.get(self.key, provider.plain_rules)
         self.segment = self.rules.segment or name.rpartition("/")[2]
         self.noun = self.rules.operation_noun or facts.model.rpartition(".")[2]
+        self._hidden: tuple[str | None, list[str]] = None, []
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
@@ -116,6 +117,13 @@ class ResourceType:
             if is_part and self.is_writable(key) and not self.provider.schema.is_reference(item)
             else None
         )
+
+    def hidden_at(self, api_version: str) -> list[str]:
+        if self._hidden[0] != api_version:
+            too_new = [path for path, version in self.rules.since.items() if api_version < version]
+            too_old = [path for path, version in self.rules.before.items() if api_version >= version]
+            self._hidden = api_version, too_new + too_old
+        return self._hidden[1]
 
     def is_writable(self, key: str) -> bool:
         return not any(key in model.read_only for model in self.properties_models)

@@ -22,6 +22,7 @@ from mockarm.messages import Json
 if TYPE_CHECKING:
     from mockarm.arm.catalogue import ResourceType
     from mockarm.arm.engine import Arm
+    from mockarm.arm.rules import Style
 
 
 class Write(msgspec.Struct):
@@ -51,9 +52,13 @@ class Write(msgspec.Struct):
 class Change:
     """A context manager: an exception inside it, or a resource left in use at its end, undoes everything."""
 
-    def __init__(self, arm: Arm, api_version: str = LATEST, rehearsal: bool = False, forced: bool = False) -> None:
-        """A `rehearsal` is always undone. `forced` is a delete's `?force=true`."""
-        self.forced = forced
+    def __init__(
+        self, arm: Arm, api_version: str = LATEST, rehearsal: bool = False, query: Mapping[str, str] = {}
+    ) -> None:
+        """A `rehearsal` is always undone. `query` is the request's, with names in lower case."""
+        self.query = query
+        self.style: Style | None = None
+        """A rule may set how the write is answered, where that depends on what changed."""
         self.arm, self.store, self.api_version = arm, arm.store, api_version
         self.revisions: list[Revision] = []
         self.changed = False
@@ -62,6 +67,10 @@ class Change:
         """Everything that is being deleted, from before the first `deleting` hook runs."""
         self._rehearsal = rehearsal
         self._etag = arm.guid()
+
+    @property
+    def forced(self) -> bool:
+        return self.query.get("force", "").lower() == "true"
 
     def __enter__(self) -> Change:
         return self

@@ -64,7 +64,7 @@ def put(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
         raise ArmError("InvalidResourceName", f"The name of a {kind.name} must be '{kind.facts.singleton}'.")
     previous = arm.store.get(call.id.key)
     _admit(arm, call, kind, previous)
-    with Change(arm, call.api_version) as change:
+    with Change(arm, call.api_version, query=call.query) as change:
         resource = change.write(call.id.text, body, trusted=False)
     status = 200 if previous else 201
     return _answer(arm, call, change, resource, status if status in kind.verbs["PUT"] else kind.verbs["PUT"][0])
@@ -75,7 +75,7 @@ def patch(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
     resource = arm.require(call.id, "PATCH")
     _admit(arm, call, kind, resource)
     given = kind.read(body | {key: resource.document[key] for key in (kind.model.discriminator,) if key})
-    with Change(arm, call.api_version) as change:
+    with Change(arm, call.api_version, query=call.query) as change:
         if given.get("properties"):
             given["properties"] = resource.properties | given["properties"]
             resource = change.write(resource.id, resource.document | given, keep_children=True)
@@ -100,7 +100,7 @@ def delete(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
         if kind.key == GROUP_TYPE:
             raise kind.rules.not_found(kind, target)
         return Response(204)
-    style = _style(call, kind, changed=True)
+    style = _style(call, kind, kind.rules.style(kind, "DELETE", changed=True))
     for running in arm.operations.on(resource.root):
         if running.method == "DELETE" and running.resource_id == resource.id:
             return accepted(call, running)
@@ -108,8 +108,7 @@ def delete(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
     location = arm.store.location(resource)
     pace = call.pace if style is not Style.DIRECT else None
     last_body = render(arm, resource, call.api_version) if kind.rules.delete_shows_resource else None
-    forced = call.query.get("force", "").lower() == "true"
-    with Change(arm, call.api_version, rehearsal=bool(pace), forced=forced) as change:
+    with Change(arm, call.api_version, rehearsal=bool(pace), query=call.query) as change:
         change.delete(resource)
     call.revisions = change.revisions
     if style is Style.DIRECT:
@@ -140,7 +139,7 @@ def conclude(arm: Arm, operation: Operation) -> None:
     if not resource or operation.method == "POST":
         return
     # A delete that needed `force` would have been refused when it was asked for.
-    with Change(arm, forced=True) as change:
+    with Change(arm, query={"force": "true"}) as change:
         if operation.method == "DELETE" and operation.status == "Succeeded":
             change.delete(resource)
         else:
@@ -189,9 +188,9 @@ def _refuse_while_deleting(arm: Arm, call: Call) -> None:
             raise another_operation_in_progress(operation.url(call.request.origin, call.api_version))
 
 
-def _style(call: Call, kind: ResourceType, changed: bool) -> Style:
+def _style(call: Call, kind: ResourceType, style: Style) -> Style:
+    """Azure's own style, unless a fault slows the write or this client would sleep over it."""
     method = call.request.method
-    style = kind.rules.style(kind, method, changed)
     if method not in kind.long_running or style is Style.ACCEPTED:
         return style
     if call.pace:
@@ -203,7 +202,8 @@ def _style(call: Call, kind: ResourceType, changed: bool) -> Style:
 
 def _answer(arm: Arm, call: Call, change: Change, resource: Resource, status: int) -> Response:
     call.revisions = change.revisions
-    style = _style(call, resource.type, change.changed)
+    kind = resource.type
+    style = _style(call, kind, change.style or kind.rules.style(kind, call.request.method, change.changed))
     if style is Style.DIRECT:
         return _show(arm, call, resource, status)
     result = render(arm, resource, call.api_version) if style is Style.ACCEPTED else None

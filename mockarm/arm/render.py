@@ -53,9 +53,13 @@ def render(arm: Arm, resource: Resource, api_version: str = LATEST, state: str =
     if rules.back_references:
         _add_back_references(properties, resource, store)
     rules.present(body, resource, store, api_version)
-    hidden = [key for key, version in rules.since.items() if api_version < version]
-    for key in hidden + [key for key, version in rules.before.items() if api_version >= version]:
-        (properties if key in properties else body).pop(key, None)
+    for path in kind.hidden_at(api_version):
+        key, _, inner = path.partition(".")
+        holder = properties if key in properties else body
+        if not inner:
+            holder.pop(key, None)
+        elif inner in holder.get(key, ()):
+            holder[key] = {name: value for name, value in holder[key].items() if name != inner}
     return body
 
 

@@ -65,7 +65,7 @@ class Rules:
     defaults: Mapping[str, Json] = {}
     """Filled into `properties` where missing, at any depth."""
     since: Mapping[str, str] = {}
-    """Fields of `properties`, or of the body, that show only from an api-version on."""
+    """Fields of `properties`, or of the body, that show only from an api-version on. `sku.tier` is allowed."""
     before: Mapping[str, str] = {}
     """Fields that show only before an api-version."""
     segment: str = ""
