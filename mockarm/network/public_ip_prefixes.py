@@ -1,0 +1,89 @@
+"""Public IP prefixes, and the pool that every public address comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mockarm.arm.change import Write
+from mockarm.arm.claims import Claim
+from mockarm.arm.errors import ArmError
+from mockarm.arm.rules import BackReference, Rules
+from mockarm.arm.store import Resource, Store
+from mockarm.messages import Json
+from mockarm.network.addresses import Prefix, bits_of, prefixes
+from mockarm.network.skus import TIER_SINCE, complete_sku, keep_zones
+
+PUBLIC_POOL = "public addresses"
+# Ranges that the Internet does not route, so that a script which connects to an emulated address reaches nobody.
+PUBLIC_RANGES = {block.version: block for block in prefixes(["198.18.0.0/15", "2001:db8::/32"])}
+LENGTHS = {"IPv4": range(21, 32), "IPv6": range(124, 128)}
+
+
+class PublicResource(Rules):
+    """What an address and a prefix share: a version that stays, and a value that shows once it has been allocated."""
+
+    allocated_field = ""
+
+    def prepare(self, write: Write) -> None:
+        keep_zones(write)
+        properties, before = write.properties, write.previous.properties if write.previous else {}
+        version = properties.setdefault("publicIPAddressVersion", before.get("publicIPAddressVersion", "IPv4"))
+        if version != before.get("publicIPAddressVersion", version):
+            message = f"The IP version of {write.resource.id} cannot be changed once it is created."
+            raise ArmError("PublicIPAddressVersionCannotBeChanged", message)
+        write.resource.private = None if write.previous else {"new": True}
+
+    def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        if resource.private and body["properties"]["provisioningState"] == "Updating":
+            del body["properties"][self.allocated_field]
+
+
+class PublicIpPrefix(PublicResource):
+    types = ("publicIPPrefixes",)
+    operation_noun = "PublicIpPrefix"
+    allocated_field = "ipPrefix"
+    defaults = {"ipTags": [], "prefixLength": 28}
+    since = TIER_SINCE
+    targets = {"customIPPrefix": "customIpPrefixes"}
+    back_references = {
+        "publicIPAddresses": BackReference(("publicIPAddresses",)),
+        "natGateway": BackReference(("natGateways",), single=True),
+        "loadBalancerFrontendIpConfiguration": BackReference(("loadBalancers/frontendIPConfigurations",), single=True),
+    }
+
+    def prepare(self, write: Write) -> None:
+        super().prepare(write)
+        complete_sku(write, "Standard")
+        properties = write.properties
+        version, length = properties["publicIPAddressVersion"], properties["prefixLength"]
+        if length not in LENGTHS[version]:
+            raise ArmError(
+                "PublicIpPrefixLengthIsOutOfRange",
+                f"Public IP prefix {write.resource.id} has invalid prefix length {length}. "
+                f"The value must be between {LENGTHS[version][0]} and {LENGTHS[version][-1]}.",
+            )
+        if not write.previous:
+            properties["ipPrefix"] = str(free_public_block(write.store, version, 1 << (bits_of(version) - length)))
+        elif length == write.previous.properties["prefixLength"]:
+            properties["ipPrefix"] = write.previous.properties["ipPrefix"]
+        else:
+            message = f"The length of public IP prefix {write.resource.id} cannot be changed once it is created."
+            raise ArmError("PublicIpPrefixLengthCannotBeChanged", message)
+
+    def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
+        return [block_of(resource).claim(PUBLIC_POOL)]
+
+
+def block_of(prefix: Resource) -> Prefix:
+    return prefixes([prefix.properties["ipPrefix"]])[0]
+
+
+def free_public_block(store: Store, version: str, size: int) -> Prefix:
+    whole = PUBLIC_RANGES[version]
+    # Prefixes come from the last eighth, so that the search never walks the gaps between single addresses.
+    low = whole.low + (whole.size * 7 // 8 if size > 1 else 1)
+    start = store.claims.first_free(Claim(PUBLIC_POOL, low, whole.high), size)
+    if start is None:
+        message = "Cannot create more public IP addresses for this subscription in this region."
+        raise ArmError("PublicIPCountLimitReached", message)
+    return Prefix.at(start, size)

@@ -1,0 +1,130 @@
+"""Subnets: each lies inside its network and overlaps no sibling, and keeps its addresses while they are used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mockarm.arm.change import Write
+from mockarm.arm.claims import Claim
+from mockarm.arm.errors import ArmError
+from mockarm.arm.rules import BackReference, Rules
+from mockarm.arm.store import Resource, Store
+from mockarm.messages import Json
+from mockarm.network.address_spaces import address_claim, network_prefixes, subnet_claim, subnet_prefixes
+from mockarm.network.addresses import prefixes, require_prefix
+from mockarm.network.ip_configurations import configurations_using
+
+SPECIFIC_ERRORS_SINCE = "2023"
+"""Before, every badly placed subnet is just `NetcfgInvalidSubnet`."""
+ENDPOINT_POLICIES_OFF_SINCE = "2020-11-01"
+
+
+class Subnet(Rules):
+    types = ("virtualNetworks/subnets",)
+    limit = 3000
+    since = {
+        "type": "2018-07-01",
+        "delegations": "2018-04-01",
+        "privateEndpointNetworkPolicies": "2019-04-01",
+        "privateLinkServiceNetworkPolicies": "2019-04-01",
+    }
+    targets = {
+        "networkSecurityGroup": "networkSecurityGroups",
+        "routeTable": "routeTables",
+        "natGateway": "natGateways",
+        "serviceEndpointPolicies": "serviceEndpointPolicies",
+    }
+    same_region = ("networkSecurityGroup", "routeTable", "natGateway", "serviceEndpointPolicies")
+    back_references = {
+        "privateEndpoints": BackReference(("privateEndpoints",)),
+        "applicationGatewayIPConfigurations": BackReference(("applicationGateways/gatewayIPConfigurations",)),
+        "ipConfigurationProfiles": BackReference(
+            ("networkProfiles/containerNetworkInterfaceConfigurations/ipConfigurations",)
+        ),
+    }
+
+    def prepare(self, write: Write) -> None:
+        properties = write.properties
+        is_recent = write.change.api_version >= ENDPOINT_POLICIES_OFF_SINCE
+        properties.setdefault("privateEndpointNetworkPolicies", "Disabled" if is_recent else "Enabled")
+        properties.setdefault("privateLinkServiceNetworkPolicies", "Enabled")
+        _choose_prefix_field(write)
+
+    def link(self, write: Write) -> None:
+        subnet = write.resource
+        texts = subnet_prefixes(subnet)
+        if not texts:
+            message = f"Address prefix string for resource {subnet.id} cannot be null or empty."
+            raise ArmError("AddressPrefixStringCannotBeNullOrEmpty", message)
+        for text in texts:
+            prefix = require_prefix(text, subnet.id)
+            if prefix.size < 8 or (prefix.version == "IPv6" and prefix.length != 64):
+                raise _invalid(subnet, write.parent)
+        check_inside_network(write, subnet, write.parent)
+        if write.previous and subnet_prefixes(write.previous) != texts:
+            _check_unused(write, write.previous)
+
+    def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
+        return [subnet_claim(resource.parent, prefix) for prefix in prefixes(subnet_prefixes(resource))]
+
+    def claimed(self, write: Write, claim: Claim, holder: Resource) -> ArmError:
+        if write.change.api_version < SPECIFIC_ERRORS_SINCE:
+            return _invalid(write.resource, write.parent)
+        return ArmError(
+            "NetcfgSubnetRangesOverlap",
+            f"Subnet '{write.resource.name}' is not valid because its IP address range overlaps with that of an "
+            f"existing subnet in virtual network '{write.parent.name}'.",
+        )
+
+    def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
+        return ArmError(
+            "InUseSubnetCannotBeDeleted",
+            f"Subnet {resource.name} is in use by {users[0].id} and cannot be deleted. In order to delete the subnet, "
+            "delete all the resources within the subnet. See aka.ms/deletesubnet.",
+        )
+
+    def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        if store.referrers(resource.key) and (
+            ids := sorted(user.id for user, _ in configurations_using(store, resource))
+        ):
+            body["properties"]["ipConfigurations"] = [{"id": id} for id in ids]
+
+
+def check_inside_network(write: Write, subnet: Resource, network: Resource) -> None:
+    space = prefixes(network_prefixes(network))
+    for prefix in prefixes(subnet_prefixes(subnet)):
+        if any(block.contains(prefix) for block in space):
+            continue
+        if write.change.api_version < SPECIFIC_ERRORS_SINCE:
+            raise _invalid(subnet, network)
+        raise ArmError(
+            "NetcfgSubnetRangeOutsideVnet",
+            f"Subnet '{subnet.name}' is not valid because its IP address range is outside the IP address range of "
+            f"virtual network '{network.name}'.",
+        )
+
+
+def _invalid(subnet: Resource, network: Resource) -> ArmError:
+    return ArmError("NetcfgInvalidSubnet", f"Subnet '{subnet.name}' is not valid in virtual network '{network.name}'.")
+
+
+def _choose_prefix_field(write: Write) -> None:
+    """A subnet shows `addressPrefix` or `addressPrefixes`. Of a body with both, the one that was edited counts."""
+    properties = write.properties
+    several = properties.get("addressPrefixes")
+    unedited = write.previous and write.previous.properties.get("addressPrefixes") == several
+    if properties.get("addressPrefix") and (not several or unedited):
+        properties.pop("addressPrefixes", None)
+    else:
+        properties.pop("addressPrefix", None)
+
+
+def _check_unused(write: Write, previous: Resource) -> None:
+    """Prefixes may be added at any time, but one goes only if nothing lives in it."""
+    store, before = write.store, set(prefixes(subnet_prefixes(previous)))
+    removed = before.difference(prefixes(subnet_prefixes(write.resource)))
+    users = (path not in store.resources[key].type.rules.weak for path, key in store.referrers(previous.key))
+    if (removed == before and any(users)) or any(
+        store.claims.holder(address_claim(previous.key, prefix)) for prefix in removed
+    ):
+        raise ArmError("InUseSubnetCannotBeUpdated", f"Subnet {previous.name} is in use and cannot be updated.")

@@ -1,0 +1,66 @@
+"""Virtual networks: a well-formed address space that holds every subnet."""
+
+from __future__ import annotations
+
+from mockarm.arm.catalogue import ResourceType
+from mockarm.arm.change import Write
+from mockarm.arm.errors import ArmError
+from mockarm.arm.rules import BackReference, Rules
+from mockarm.network.address_spaces import network_prefixes
+from mockarm.network.addresses import parse_address, require_prefix
+from mockarm.network.subnets import check_inside_network
+
+KEEPS_OMITTED_SUBNETS_SINCE = "2023-09-01"
+MAX_DNS_SERVERS = 20
+
+
+class VirtualNetwork(Rules):
+    types = ("virtualNetworks",)
+    defaults = {"enableDdosProtection": False, "enableVmProtection": False, "privateEndpointVNetPolicies": "Disabled"}
+    since = {"privateEndpointVNetPolicies": "2024-01-01"}
+    before = {"enableVmProtection": "2020-07-01"}
+    targets = {"ddosProtectionPlan": "ddosProtectionPlans"}
+    back_references = {
+        "flowLogs": BackReference(("networkWatchers/flowLogs",)),
+        "defaultPublicNatGateway": BackReference(("natGateways",), "sourceVirtualNetwork", single=True),
+    }
+
+    def keeps_omitted(self, write: Write, field: str, child: ResourceType) -> bool:
+        return field != "subnets" or write.change.api_version >= KEEPS_OMITTED_SUBNETS_SINCE
+
+    def prepare(self, write: Write) -> None:
+        network, properties = write.resource, write.properties
+        for text in network_prefixes(network):
+            require_prefix(text, network.id)
+        if "dhcpOptions" in properties:
+            check_dns_servers(network.id, properties["dhcpOptions"].setdefault("dnsServers", []))
+        if not 4 <= properties.get("flowTimeoutInMinutes", 4) <= 30:
+            message = f"Virtual network {network.id} has invalid Flow Timeout. The value must be between 4 and 30."
+            raise ArmError("VirtualNetworkFlowTimeoutIsOutOfRange", message)
+        if "bgpCommunities" in properties:
+            properties["bgpCommunities"]["regionalCommunity"] = "12076:50004"
+        _check_encryption(write)
+
+    def settle(self, write: Write) -> None:
+        network = write.resource
+        if write.previous and network_prefixes(write.previous) != network_prefixes(network):
+            for subnet in write.store.children(network.key, f"{network.type.key}/subnets"):
+                check_inside_network(write, subnet, network)
+
+
+def check_dns_servers(owner: str, servers: list[str]) -> None:
+    if len(servers) > MAX_DNS_SERVERS:
+        raise ArmError("DnsServerCountLimitReached", f"Resource {owner} has more than {MAX_DNS_SERVERS} DNS servers.")
+    for server in servers:
+        if parse_address(server) is None:
+            raise ArmError("NetcfgInvalidDnsServer", f"DNS server is not valid as specified with the name '{server}'.")
+
+
+def _check_encryption(write: Write) -> None:
+    encryption = write.properties.get("encryption")
+    if encryption and not {"enabled", "enforcement"} <= encryption.keys():
+        raise ArmError(
+            "MustSpecifyBothEncryptionIntentAndEnforcementPolicy",
+            f"Cannot encrypt VirtualNetwork {write.resource.id} unless both encryption intent (Enabled true or false) "
+            "and enforcement policy (AllowUnencrypted or DropUnencrypted) are specified.",
+        )
