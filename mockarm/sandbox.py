@@ -51,7 +51,6 @@ class Sandbox:
             tenant=tenant,
         )
         self.journal = Journal(self.clock, self.arm)
-        self.journal.secrets = self.arm.secrets
         self.faults = Faults(self.arm, self.identity, settings.seed)
         self.arm.dispatch = lambda request: self.handle(parse_call(request))
         self._request_ids = map(f"{self.arm.guid()[:24]}{{:012x}}".format, itertools.count())
