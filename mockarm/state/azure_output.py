@@ -1,0 +1,116 @@
+"""Records from what real Azure prints: az's resources and lists, raw ARM lists, and Resource Graph rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from mockarm.arm.catalogue import NEVER_STORED, ResourceType
+from mockarm.arm.change import fill
+from mockarm.arm.ids import parse_id
+from mockarm.arm.locations import normalise
+from mockarm.arm.schema import field
+from mockarm.messages import Json
+from mockarm.problem import Problem
+from mockarm.state.records import ETAG, Record, kind_of
+from mockarm.state.unflatten import Misfit, fold, model_of, unflatten
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+_MORE_PAGES = ("nextlink", "skiptoken", "$skiptoken")
+
+
+class Body(NamedTuple):
+    source: str
+    id: str
+    content: dict[str, Json]
+
+
+def bodies_in(source: str, content: Json, place: str = "") -> Iterator[Body]:
+    """One resource, a list of them, or pages of such lists."""
+    if isinstance(content, list):
+        for index, item in enumerate(content):
+            yield from bodies_in(source, item, f"{place}[{index}]")
+    elif isinstance(id := field(content, "id"), str):
+        if id.lower().rstrip("/") != f"/subscriptions/{parse_id(id).subscription.lower()}":  # these always exist
+            yield Body(source, id, content)
+    elif key := next((key for key in ("value", "data") if isinstance(field(content, key), list)), None):
+        yield from bodies_in(source, field(content, key), f"{place}.{key}")
+    else:
+        raise Problem(
+            f'{source}: {place.lstrip(".") or "the content"} is not a resource with an "id".\n'
+            "Import a snapshot, or whole resources as az prints them without --query."
+        )
+
+
+def has_more_pages(content: Json) -> bool:
+    return isinstance(content, dict) and any(value and fold(key) in _MORE_PAGES for key, value in content.items())
+
+
+def azure_records(arm: Arm, bodies: list[Body]) -> dict[str, Record]:
+    """By key. Of two copies of a resource, its parent's or else the fuller one counts, whichever came first."""
+
+    def rank(body: Body) -> tuple[str, int, bytes]:
+        encoded = msgspec.json.encode(body.content)
+        return body.id.lower(), 0 if _is_summary(body.content) else -len(encoded), encoded
+
+    records: dict[str, Record] = {}
+    for body in sorted(bodies, key=rank):
+        if body.id.lower() not in records:
+            kind = kind_of(arm, parse_id(body.id))
+            if kind.fields and _is_summary(body.content):
+                raise Problem(
+                    f"{body.source}: {body.id} comes without its properties, as in `az resource list`.\n"
+                    "Use `az graph query`, `az resource show`, or the type's own list command."
+                )
+            _add(records, kind, body)
+    return records
+
+
+def _is_summary(content: dict[str, Json]) -> bool:
+    listed = "id name type location tags kind sku zones identity managedby plan extendedlocation resourcegroup"
+    listed += " createdtime changedtime subscriptionid tenantid systemdata"
+    known = {*listed.split(), *(["provisioningstate"] if "changedTime" in content else [])}
+    return all(value is None or fold(key) in known for key, value in content.items())
+
+
+def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
+    schema, raw = kind.provider.schema, isinstance(field(body.content, "properties"), dict)
+    passing = frozenset((*kind.embeds, *kind.rules.back_references, "provisioningState"))
+    try:
+        read = unflatten(schema, kind.facts.model, body.content, raw, passing)
+    except Misfit as misfit:
+        raise Problem(f"{body.source}: in {body.id}, {'.'.join(misfit.path)} must be {misfit.wanted}.") from None
+    envelope = (model_of(schema, kind.facts.model, body.content) or kind.model).fields
+    document = {key: item for key, item in read.items() if key in envelope and key not in NEVER_STORED and item != ""}
+    if "location" in document:
+        document["location"] = normalise(document["location"])
+    elif kind.tracked:
+        raise Problem(f"{body.source}: {body.id} has no location. Import whole resources, without --query or project.")
+    given = read.get("properties")
+    given = given if isinstance(given, dict) else {}
+    document["properties"] = {key: item for key, item in given.items() if key not in passing}
+    fill(document["properties"], kind.rules.defaults)
+    etag = str(read.get("etag", "")).removeprefix("W/").strip('"')
+    # Whatever was in progress in Azure would never end here.
+    state = "Failed" if given.get("provisioningState") == "Failed" else "Succeeded"
+    records[body.id.lower()] = Record(body.id, document, etag if re.fullmatch(ETAG, etag) else "", state)
+    for key, kinds in kind.embeds.items():
+        children = given.get(key) or []
+        for child in children if isinstance(children, list) else [children]:
+            _add(records, *_child(body, key, kinds, child))
+
+
+def _child(parent: Body, key: str, kinds: tuple[ResourceType, ...], content: Json) -> tuple[ResourceType, Body]:
+    given = str(field(content, "id") or "")
+    name = field(content, "name") or given.rpartition("/")[2]
+    if not name:
+        raise Problem(f"{parent.source}: in {parent.id}, each of {key} must be an object with a name.")
+    segment = given.rsplit("/", 2)[-2] if given.count("/") > 1 else str(field(content, "type")).rpartition("/")[2]
+    kind = next((kind for kind in kinds if kind.segment.lower() == segment.lower()), kinds[0])
+    id = f"{parent.id}/{kind.segment}/{str(name).rpartition('/')[2]}"
+    return kind, Body(parent.source, given if given.lower() == id.lower() else id, content)

@@ -1,0 +1,222 @@
+"""Putting snapshots and Azure's own output into the store, all or nothing.
+
+No write rule runs, since real estates hold what a write would be refused for today. What the engine relies on is
+checked: parents exist, references lead somewhere, and nothing is held twice.
+"""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+
+from mockarm.arm.call import is_too_deep
+from mockarm.arm.change import Change
+from mockarm.arm.engine import DEPLOYMENTS, GUID
+from mockarm.arm.errors import ArmError
+from mockarm.arm.ids import parse_id
+from mockarm.arm.render import render
+from mockarm.arm.store import Resource
+from mockarm.messages import Json
+from mockarm.problem import Problem
+from mockarm.state.azure_output import Body, azure_records, bodies_in, has_more_pages
+from mockarm.state.links import check_references, check_unused, drop_mirrors
+from mockarm.state.records import UNFIT, Record, resource_of
+from mockarm.state.snapshot import is_snapshot, snapshot_records
+from mockarm.state.sources import read_source
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+MAX_ID_SEGMENTS = 40
+
+
+class Source(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    """What errors call it."""
+    content: Json
+
+
+class Import(msgspec.Struct, forbid_unknown_fields=True):
+    """Snapshots, or JSON that real Azure printed. They may refer to each other, in any order."""
+
+    sources: list[Source]
+    replace: bool = False
+    """Remove everything else first."""
+    drop_dangling: bool = False
+    """Remove references to what is neither imported nor stored, instead of refusing them."""
+    subscription: Annotated[str, msgspec.Meta(pattern=f"^{GUID.pattern}$")] | None = None
+    """Move the subscription that holds most of the resources to this one."""
+
+
+class Imported(msgspec.Struct):
+    imported: int
+    kept: int
+    """Resources that were there before, and still are."""
+    notes: list[str]
+
+
+def import_files(arm: Arm, paths: Iterable[Path]) -> None:
+    try:
+        import_sources(arm, Import([Source(**read_source(path)) for path in paths]))
+    except ArmError as error:
+        raise Problem(error.message) from None
+
+
+def import_sources(arm: Arm, order: Import) -> Imported:
+    if order.replace and (arm.operations.running or arm.deployments):
+        _import(Change(arm, rehearsal=True), order)  # a refused import must not cancel anything
+        _stop_everything(arm)
+    return _import(Change(arm), order)
+
+
+def reset(arm: Arm) -> int:
+    """Remove every resource, whatever locks it or refers to it. Gives how many there were."""
+    _stop_everything(arm)
+    with Change(arm) as change:
+        _clear(change)
+    return len(change.revisions)
+
+
+def _import(change: Change, order: Import) -> Imported:
+    arm, store = change.arm, change.store
+    records, from_azure = _records(arm, order)
+    with change:
+        if order.replace:
+            _clear(change)
+        resources = _store(change, records)
+        for resource in resources:
+            _check_parent(change, resource)
+        _for_each([resource for resource in resources if resource.key in from_azure], partial(drop_mirrors, store))
+        dropped: list[str] = []
+        _for_each(resources, partial(check_references, store, dropped if order.drop_dangling else None))
+        _for_each(resources, change.index)
+        _for_each(resources, partial(_check_fit, arm))
+        for before, _ in change.revisions:
+            if before and before.key not in store.resources:
+                check_unused(store, before)
+    notes = [f"Dropped {reference}." for reference in dropped] + _notes(arm, order, resources)
+    return Imported(len(resources), len(store.resources) - len(resources), notes)
+
+
+def _for_each(resources: list[Resource], step: Callable[[Resource], None]) -> None:
+    for resource in resources:
+        try:
+            step(resource)
+        except (*UNFIT, ArmError) as error:
+            reason = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+            raise Problem(f"{resource.id} is not a valid {resource.type.name}: {reason}.") from None
+
+
+def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
+    """By key, and the keys of those that Azure printed."""
+    records: dict[str, Record] = {}
+    bodies: list[Body] = []
+    for source in _moved(order.sources, order.subscription) if order.subscription else order.sources:
+        if is_snapshot(source.content):
+            for record in snapshot_records(source.name, source.content):
+                _check(source.name, record.id, record.document)
+                records[record.id.lower()] = record
+        else:
+            for body in bodies_in(source.name, source.content):
+                _check(*body)
+                bodies.append(body)
+    printed = azure_records(arm, bodies)
+    records |= printed
+    for key in sorted(printed):  # az lists a type across groups, and nobody should have to list those too
+        target, location = parse_id(printed[key].id), printed[key].document.get("location")
+        group = target.group_id.lower()
+        if target.group and location and group not in records and (order.replace or not arm.store.get(group)):
+            document = {"location": "westeurope" if location == "global" else location, "properties": {}}
+            records[group] = Record(target.group_id, document)
+    return records, set(printed)
+
+
+def _moved(sources: list[Source], subscription: str) -> list[Source]:
+    text = msgspec.json.encode(sources).decode()
+    mention = re.compile(f"(/subscriptions/)({GUID.pattern})", re.IGNORECASE)
+    counts = Counter(found[2].lower() for found in mention.finditer(text))
+    busiest = max(sorted(counts), key=counts.__getitem__, default=None)
+    text = mention.sub(lambda found: found[1] + subscription if found[2].lower() == busiest else found[0], text)
+    return msgspec.json.decode(text, type=list[Source])
+
+
+def _check(source: str, id: str, content: Json) -> None:
+    target = parse_id(id)
+    has_scope = GUID.fullmatch(target.subscription) or target.key.startswith("/providers/")
+    if not (has_scope and target.names and target.text == id and 4 <= id.count("/") <= MAX_ID_SEGMENTS):
+        raise Problem(f"{source}: '{id}' is not a resource ID such as /subscriptions/GUID/resourceGroups/NAME/...")
+    if target.type_key != DEPLOYMENTS and is_too_deep(content):
+        raise Problem(f"{source}: {id} is nested more deeply than Azure allows.")
+
+
+def _store(change: Change, records: dict[str, Record]) -> list[Resource]:
+    """A parent replaces its embedded children, as in a PUT. A child that comes alone keeps its place among them."""
+    store, resources = change.store, []
+    for position, record in enumerate(records.values(), store.last_position + 1):
+        resource = resource_of(change.arm, record, position)
+        if resource.type.etag_format and not resource.etag:
+            resource.etag = str(uuid.uuid5(uuid.NAMESPACE_URL, resource.key))
+        resources.append(resource)
+    resources.sort(key=lambda resource: resource.key)
+    for resource in resources:
+        previous = store.get(resource.key)
+        if previous and resource.parent not in records:
+            resource.position = previous.position
+        for child in store.children(resource.key):
+            if child.type.embedded and child.key not in records:
+                for item in reversed([item for item in store.tree(child) if item.key not in records]):
+                    change.swap(item, None)
+        change.swap(previous, resource)
+    return resources
+
+
+def _check_parent(change: Change, resource: Resource) -> None:
+    target = parse_id(resource.id)
+    if resource.parent not in change.store.resources and (len(target.names) > 1 or parse_id(target.parent).group):
+        raise Problem(f"{resource.id} lies in {target.parent}, which is missing.\nImport that in the same command.")
+
+
+def _check_fit(arm: Arm, resource: Resource) -> None:
+    for claim in resource.claims:
+        if holder := arm.store.claims.holder(claim, besides=resource.key):
+            raise Problem(
+                f"{resource.id} and {arm.store.resources[holder].id} hold the same address, name or priority.\n"
+                "Change or remove one of them; --replace removes what is stored."
+            )
+    if not resource.type.embedded:
+        render(arm, resource)
+
+
+def _notes(arm: Arm, order: Import, resources: Sequence[Resource]) -> list[str]:
+    notes = [
+        f"{source.name} is one page of a longer list." for source in order.sources if has_more_pages(source.content)
+    ]
+    if plain := sorted(key for key in {resource.type.key for resource in resources} if not arm.find_type(key)):
+        notes.append(f"Kept as plain documents, since they are not emulated: {', '.join(plain)}.")
+    subscriptions = {resource.subscription for resource in resources}
+    if subscriptions and arm.subscription not in subscriptions:
+        notes.append(
+            f"They are in subscription {', '.join(sorted(subscriptions))}, and clients start in {arm.subscription}. "
+            f"To move them there, import with --subscription {arm.subscription}."
+        )
+    return notes
+
+
+def _clear(change: Change) -> None:
+    for key in sorted(change.store.resources, reverse=True):  # sorted lists shrink from their ends
+        change.swap(change.store.resources[key], None)
+
+
+def _stop_everything(arm: Arm) -> None:
+    while arm.deployments:
+        next(iter(arm.deployments.values())).cancel()
+    canceled = ArmError("Canceled", "The operation was canceled, because mockarm's state was replaced.", 409)
+    for operation in list(arm.operations.running.values()):
+        arm.operations.end(operation, "Canceled", canceled)

@@ -1,0 +1,110 @@
+"""The snapshot format: sorted JSON in which one changed resource is one changed place."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from mockarm.arm.ids import ResourceId, parse_id
+from mockarm.arm.schema import field
+from mockarm.messages import Json
+from mockarm.problem import Problem
+from mockarm.state.records import Record, kind_of, record_of
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+VERSION = 1
+
+
+class Snapshot(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    format: Literal["mockarm-snapshot"] = "mockarm-snapshot"
+    version: int = VERSION
+    resources: list[Record]
+    """By ID, each followed by what lies below it. Embedded children come in the order that their parent shows."""
+
+
+def take_snapshot(arm: Arm, anonymise: bool = False) -> Snapshot:
+    records = [record_of(resource) for resource in sorted(arm.store.resources.values(), key=attrgetter("position"))]
+    if arm.secrets:
+        records = _without_secrets(records, arm.secrets)
+    if anonymise:
+        from mockarm.state.anonymise import anonymised
+
+        records = anonymised(arm, records)
+    return Snapshot(resources=list(_in_order(arm, records)))
+
+
+def encode_snapshot(snapshot: Snapshot) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(snapshot, order="sorted")) + b"\n"
+
+
+def is_snapshot(content: Json) -> bool:
+    return isinstance(content, dict) and "id" not in content and ("format" in content or "version" in content)
+
+
+def snapshot_records(name: str, content: dict[str, Json]) -> list[Record]:
+    if (version := content.get("version")) != VERSION and "format" in content:
+        raise Problem(
+            f"{name} has format version {version!r}, and this mockarm reads version {VERSION}.\n"
+            "Upgrade mockarm, or export the snapshot again."
+        )
+    if "format" not in content:
+        raise Problem(f'{name} is neither a snapshot, which has "format": "mockarm-snapshot", nor output from Azure.')
+    try:
+        records = msgspec.convert(content, Snapshot).resources
+    except msgspec.ValidationError as error:
+        raise Problem(f"{name} is not a valid snapshot: {error}.") from None
+    seen = set()
+    for record in records:
+        if record.id.lower() in seen:
+            raise Problem(f"{name} has {record.id} twice. Remove one of them.")
+        seen.add(record.id.lower())
+        if not isinstance(field(record.document, "properties"), dict):
+            raise Problem(f'{name}: the value of {record.id} needs "properties", even if empty.')
+    return records
+
+
+def _in_order(arm: Arm, records: list[Record]) -> Iterator[Record]:
+    targets = [(parse_id(record.id), record) for record in records]
+    keys = {target.key for target, _ in targets}
+    below = defaultdict[str, list[tuple[ResourceId, Record]]](list)
+    for target, record in targets:
+        parent = target.parent.lower()
+        below[parent if parent in keys else ""].append((target, record))
+
+    def rank(item: tuple[ResourceId, Record]) -> tuple[bool, str]:
+        """Children of one field tie, and so keep their order."""
+        kind = kind_of(arm, item[0])
+        if kind.parent and kind.embedded:
+            return False, next(key for key, kinds in kind.parent.embeds.items() if kind in kinds)
+        return True, item[0].key
+
+    def walk(parent: str) -> Iterator[Record]:
+        for target, record in sorted(below.get(parent, ()), key=rank):
+            yield record
+            yield from walk(target.key)
+
+    return walk("")
+
+
+def _without_secrets(records: list[Record], texts: set[str]) -> list[Record]:
+    """Secure template parameters, wherever a template put them. IDs stay whole, so that the snapshot imports."""
+    from mockarm.arm.deployments.secrets import Secrets
+
+    secrets = Secrets(announce=lambda secret: None)
+    secrets.add(list(texts))
+
+    def masked(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {key: masked(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [masked(item) for item in value]
+        return value if str(value).lower().startswith("/subscriptions/") else secrets.masked(value)
+
+    return [replace(record, document=masked(record.document), private=masked(record.private)) for record in records]

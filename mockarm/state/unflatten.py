@@ -1,0 +1,100 @@
+"""A body as az, an SDK or PowerShell prints it, put back into the shape that Azure sent.
+
+Those clients lift the fields of `properties` into their holder, at every depth, and respell names. Unlike a write, this
+keeps read-only fields, and fields and enum values that are newer than the catalogue: Azure has accepted them already.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from mockarm.arm.errors import ArmError
+from mockarm.arm.schema import Model, Schema, field
+from mockarm.messages import Json
+
+_RENAMED = re.compile(r"(?:name|type|etag)?properties(name|type|etag)")
+"""A lifted field whose name was taken: `typePropertiesType`."""
+
+
+class Misfit(Exception):
+    """A value of the wrong type. Its path grows as it passes upwards."""
+
+    def __init__(self, wanted: str) -> None:
+        self.wanted, self.path = wanted, list[str]()
+
+
+def fold(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
+def model_of(schema: Schema, shape: str, value: Json) -> Model | None:
+    """For a model that comes in kinds, the kind that `value` is."""
+    model = schema.model(shape)
+    if not (model and model.variants):
+        return model
+    tag = next((str(item) for key, item in value.items() if fold(key) == fold(model.discriminator)), "")
+    return schema.model(field(model.variants, tag) or shape)
+
+
+def unflatten(schema: Schema, shape: str, value: dict[str, Json], raw: bool, skip: frozenset[str]) -> dict[str, Json]:
+    """`raw` is for a body in Azure's own shape, whose unknown fields are Azure's. Fields in `skip` pass as they are."""
+    model = model_of(schema, shape, value) or Model()
+    inner_shape = model.fields.get("properties", "")
+    own, inner = _spellings(*model.fields), schema.model(inner_shape)
+    result: dict[str, Json] = {}
+    lifted: dict[str, Json] = {}
+    for given, item in value.items():
+        key = own.get(fold(given))
+        if item is None:
+            continue
+        if inner and key == "properties":
+            if not isinstance(item, dict):
+                raise Misfit("an object in properties")
+            lifted |= item
+        elif key in skip:
+            result[key] = item
+        elif key:
+            if (read := _field(schema, key, model.fields[key], item, raw)) is not None:
+                result[key] = read
+        elif inner and not raw:
+            lifted[renamed[1] if (renamed := _RENAMED.fullmatch(fold(given))) else given] = item
+        elif raw and given != "resourceGroup":  # which az adds beside every ID
+            result[given] = item
+    if lifted:
+        result["properties"] = unflatten(schema, inner_shape, lifted, raw, skip)
+    return result
+
+
+@cache
+def _spellings(*fields: str) -> dict[str, str]:
+    return {fold(name): name for name in fields}
+
+
+def _field(schema: Schema, key: str, shape: str, value: Json, raw: bool) -> Json:
+    try:
+        return _value(schema, shape, value, raw)
+    except Misfit as misfit:
+        misfit.path.insert(0, key)
+        raise
+
+
+def _value(schema: Schema, shape: str, value: Json, raw: bool) -> Json:
+    if shape[0] == "[":
+        if not isinstance(value, list):
+            raise Misfit("a list")
+        items = (_value(schema, shape[1:-1], item, raw) for item in value if item is not None)
+        return [item for item in items if item is not None]
+    if shape[0] == "{" or schema.model(shape):
+        if not isinstance(value, dict):
+            raise Misfit("an object")
+        if shape[0] == "{":
+            return {key: _value(schema, shape[1:-1], item, raw) for key, item in value.items() if item is not None}
+        if not schema.is_reference(shape):
+            return unflatten(schema, shape, value, raw, frozenset())
+    try:
+        return schema.reader(shape)(value)
+    except ArmError:
+        if isinstance(value, str) and schema.enum(shape):
+            return value
+        raise Misfit(shape if shape.islower() else "a string") from None

@@ -1,0 +1,203 @@
+import os
+import resource
+import shutil
+import sqlite3
+import stat
+import subprocess
+from contextlib import closing, contextmanager
+
+import pytest
+
+from mockarm.arm.call import Pace, parse_call
+from mockarm.arm.errors import ArmError
+from mockarm.problem import Problem
+from mockarm.sandbox import Sandbox
+from mockarm.settings import Settings
+from mockarm.state.folder import keep_in_folder
+from tests.inprocess import Azure
+from tests.state.estates import SPACE, SUBNET, VNET, build_estate
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "state"
+
+
+@contextmanager
+def started(folder, **settings):
+    sandbox = Sandbox(Settings(**settings))
+    azure = Azure.through(sandbox) if not folder.exists() else Azure.through(Sandbox(Settings()))
+    azure.arm, azure.clock, azure.handle = sandbox.arm, sandbox.clock, lambda sent: sandbox.handle(parse_call(sent))
+    is_new = not folder.exists()
+    with keep_in_folder(sandbox, folder):
+        if is_new:
+            azure.put(azure.group, location="westeurope")
+        yield azure
+
+
+@contextmanager
+def full_disk():
+    """No file can grow, which the system reports as it does a full disk: Python ignores the signal."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def start_slowly(azure, method, path, body=None, failure=None):
+    """The address to poll."""
+    call = parse_call(azure.request(method, path, body))
+    call.pace = Pace(3600, failure=failure)
+    response = azure.arm.handle(call)
+    return response.headers.get("Azure-AsyncOperation") or response
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_everything_reads_the_same_after_a_restart(folder):
+    with started(folder) as azure:
+        build_estate(azure)
+        azure.delete("routeTables/spare")
+        before = azure.everything()
+    with started(folder) as azure:
+        assert azure.everything() == before
+
+
+def test_references_and_addresses_are_still_held_after_a_restart(folder):
+    with started(folder) as azure:
+        build_estate(azure)
+    with started(folder) as azure:
+        assert "InUse" in azure.refused("DELETE", SUBNET).code
+        azure.refused_put(f"{VNET}/subnets/overlapping", {"addressPrefix": "10.0.1.128/25"})
+
+
+def test_another_services_resource_is_kept_without_the_option_that_let_it_in(folder):
+    with started(folder, store_unknown=True) as azure:
+        account = f"{azure.group}/providers/Microsoft.Storage/storageAccounts/logs"
+        body = azure.put(account, location="westeurope", kind="StorageV2")
+    with started(folder) as azure:
+        assert azure.get(account) == body
+
+
+def test_operations_in_progress_end_after_a_restart(folder):
+    with started(folder) as azure:
+        build_estate(azure)
+        body = {"location": "westeurope", "properties": SPACE}
+        put = start_slowly(azure, "PUT", "virtualNetworks/new", body)
+        doomed = start_slowly(azure, "PUT", "virtualNetworks/doomed", body, ArmError("InternalServerError", "No.", 500))
+        delete = start_slowly(azure, "DELETE", "routeTables/spare")
+    for _ in range(2):
+        with started(folder) as azure:
+            assert azure.get(put) == azure.get(delete) == {"status": "Succeeded"}
+            assert azure.get(doomed)["error"]["code"] == "InternalServerError"
+            assert azure.properties("virtualNetworks/new")["provisioningState"] == "Succeeded"
+            assert azure.properties("virtualNetworks/doomed")["provisioningState"] == "Failed"
+            assert not azure.exists("routeTables/spare")
+
+
+def test_only_the_latest_finished_operations_are_kept(folder, monkeypatch):
+    monkeypatch.setattr("mockarm.state.folder.MAX_OPERATIONS", 2)
+    with started(folder) as azure:
+        polls = [start_slowly(azure, "PUT", f"routeTables/t{n}", {"location": "westeurope"}) for n in range(3)]
+        azure.clock.advance(3601)
+    with started(folder) as azure:
+        assert [azure.exists(poll) for poll in polls] == [False, True, True]
+
+
+def test_a_full_disk_refuses_writes_until_there_is_room(folder):
+    with started(folder) as azure:
+        build_estate(azure)
+        before = azure.everything()
+        with full_disk():
+            put = azure.try_put("routeTables/new")
+            delete = azure.send("DELETE", azure.group)
+            slow_delete = start_slowly(azure, "DELETE", "routeTables/spare")
+        assert (put.status, put.code) == (delete.status, delete.code) == (507, "MockarmStateNotSaved")
+        assert slow_delete.status == 507
+        assert azure.everything() == before
+        azure.put("routeTables/later")
+        before = azure.everything()
+    with started(folder) as azure:
+        assert azure.everything() == before
+
+
+def test_a_delete_that_ends_on_a_full_disk_fails_for_good(folder):
+    with started(folder) as azure:
+        azure.put("routeTables/table")
+        poll = start_slowly(azure, "DELETE", "routeTables/table")
+        with full_disk():
+            azure.clock.advance(3601)
+    with started(folder) as azure:
+        assert azure.get(poll)["error"]["code"] == "MockarmStateNotSaved"
+        assert azure.exists("routeTables/table")
+
+
+def test_a_second_user_of_the_folder_is_refused(folder):
+    with started(folder) as azure:
+        with pytest.raises(Problem, match="in use by another mockarm"), started(folder):
+            pass
+        azure.put("routeTables/table")
+
+
+def newer(file):
+    with closing(sqlite3.connect(file)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (newer, "format version 2"),
+        (lambda file: file.write_bytes(b""), "damaged"),
+        (lambda file: file.write_text("not a database" * 100), "damaged"),
+        (lambda file: os.truncate(file, file.stat().st_size // 2), "damaged"),
+        (lambda file: file.write_bytes(file.read_bytes().replace(b"10.0.1.0", b"10.0.7.0")), "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_store_is_refused_and_untouched(folder, spoil, message):
+    with started(folder) as azure:
+        build_estate(azure)
+    spoil(folder / "state.db")
+    before = contents(folder)
+    with pytest.raises(Problem, match=message), started(folder):
+        pass
+    assert contents(folder) == before
+
+
+def test_a_damaged_store_keeps_the_log_of_a_killed_process(folder, tmp_path):
+    with started(folder) as azure:
+        build_estate(azure)
+        for number in range(40):
+            azure.put(f"routeTables/filler-{number}")
+    with started(folder) as azure:
+        azure.put("routeTables/last")
+        killed = shutil.copytree(folder, tmp_path / "killed")
+    (killed / "state.db").write_bytes((killed / "state.db").read_bytes().replace(b"10.0.1.0", b"10.0.7.0"))
+    before = contents(killed)
+    with pytest.raises(Problem, match="damaged"), started(killed):
+        pass
+    assert contents(killed) == before
+
+
+def test_the_folder_is_private_and_ignored_by_git(folder, program):
+    subprocess.run([program("git"), "init", "-q", folder.parent], check=True)
+    with started(folder):
+        modes = {stat.S_IMODE(path.stat().st_mode) for path in folder.glob("state.db*")}
+        assert (stat.S_IMODE(folder.stat().st_mode), modes) == (0o700, {0o600})
+        assert subprocess.check_output(["git", "status", "--porcelain"], cwd=folder.parent) == b""
+
+
+def test_a_folder_with_the_users_own_files_is_not_hidden_from_git(tmp_path):
+    (tmp_path / "main.tf").touch()
+    with started(tmp_path):
+        assert not (tmp_path / ".gitignore").exists()
+
+
+def test_a_file_in_place_of_the_folder_is_named(folder):
+    folder.touch()
+    with pytest.raises(Problem, match="not a folder"), started(folder):
+        pass
