@@ -1,6 +1,7 @@
 """The options of commands that set up a child's environment."""
 
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ import click
 
 from mockarm.runner import toolchains
 from mockarm.runner.proxying import allowed_host
+from mockarm.runner.terraform.shim import is_terraform
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -45,18 +47,19 @@ def chosen_tools(
     tofu: bool,
 ) -> tuple[toolchains.Toolchain | None, dict[str, str]]:
     """The toolchain and the environment to inherit. Without a provider, the configuration's own stays in use."""
-    named = os.path.basename(program)
+    name = os.path.basename(program)
+    tofu = tofu or (name == "tofu" and any((terraform_version, provider_version, provider_path)))
+    path = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    toolchain = None
     if provider_version is not None or provider_path:
-        own = Path(program) if named != program and named in ("terraform", "tofu") else None
+        own = Path(program) if name != program and is_terraform(program) else None
         toolchain = toolchains.resolve(
-            provider_version,
-            terraform_version,
-            tofu=tofu or named == "tofu",
-            provider_path=provider_path,
-            terraform_path=own,
+            provider_version, terraform_version, tofu=tofu, provider_path=provider_path, terraform_path=own
         )
-        return toolchain, dict(os.environ)
-    if terraform_version is None and not tofu:
-        return None, dict(os.environ)
-    core = toolchains.install("tofu" if tofu or named == "tofu" else "terraform", terraform_version)
-    return None, os.environ | {"PATH": f"{core.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+    elif terraform_version is not None or tofu:
+        path.insert(0, str(toolchains.install("tofu" if tofu else "terraform", terraform_version).parent))
+    # What `mockarm tools install` brought comes after the user's own.
+    for tool in ("az", "bicep", *([program] if program in ("terraform", "tofu") and not toolchain else [])):
+        if (versions := toolchains.installed(tool)) and not shutil.which(tool, path=os.pathsep.join(path)):
+            path.append(str(toolchains.install(tool, versions[-1]).parent))
+    return toolchain, os.environ | {"PATH": os.pathsep.join(path)}

@@ -90,11 +90,8 @@ def redirection(
     changes |= proxy_variables(plain_url, allow_hosts)
     changes |= dict.fromkeys(_TRUST_VARIABLES, str(_write_trust_bundle(folder, target.ca, inherited)))
     changes |= emulated_credentials(target.subscription, target.tenant, plain_url, folder)
-    changes |= _terraform_variables(folder, state or folder / "terraform", toolchain, cleaned)
-    # az keeps extensions inside its profile folder, and they hold no credentials.
-    extensions = Path(inherited.get("AZURE_CONFIG_DIR") or os.path.expanduser("~/.azure"), "cliextensions")
-    if "AZURE_EXTENSION_DIR" not in inherited and extensions.is_dir():
-        changes["AZURE_EXTENSION_DIR"] = str(extensions)
+    az = _az_variables(inherited)
+    changes |= az | _terraform_variables(folder, state or folder / "terraform", toolchain, cleaned | az)
     changes[_SKIP_DELAY] = inherited.get(_SKIP_DELAY, "true")
     return changes | {"MOCKARM_URL": target.url, "MOCKARM_CA": str(target.ca), **target.variables}
 
@@ -113,6 +110,19 @@ def _write_trust_bundle(folder: Path, ca: Path, inherited: Mapping[str, str]) ->
     bundle = folder / "trust.pem"
     bundle.write_bytes(b"\n".join(dict.fromkeys(certificates)) + b"\n")
     return bundle
+
+
+def _az_variables(inherited: Mapping[str, str]) -> dict[str, str]:
+    """az keeps its extensions and its Bicep inside the profile folder that is being replaced. They hold no secrets."""
+    profile = Path(inherited.get("AZURE_CONFIG_DIR") or os.path.expanduser("~/.azure"))
+    variables = {"PATH": inherited.get("PATH", os.defpath)}
+    if "AZURE_EXTENSION_DIR" not in inherited and (profile / "cliextensions").is_dir():
+        variables["AZURE_EXTENSION_DIR"] = str(profile / "cliextensions")
+    if (profile / "bin" / "bicep").is_file():
+        variables["PATH"] += f"{os.pathsep}{profile / 'bin'}"
+    if shutil.which("bicep", path=variables["PATH"]):
+        variables["AZURE_BICEP_USE_BINARY_FROM_PATH"] = "true"
+    return variables
 
 
 def _terraform_variables(

@@ -4,11 +4,13 @@ import errno
 import os
 import shutil
 import signal
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 import psutil
 
+from mockarm.problem import Problem
 from mockarm.runner.process import cannot_start, kill, process_tree, shell_status
 
 _PASSED_ON = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2}
@@ -16,6 +18,7 @@ _AWAITED = {*_PASSED_ON, signal.SIGCHLD}
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 # When a signal ends a wrapper script, the Terraform under it is still saving its state.
 _GRACE_SECONDS = 5
+_WATCH_INTERVAL = 0.5
 
 
 @contextmanager
@@ -33,6 +36,10 @@ def holding_signals() -> Iterator[None]:
 def find_program(name: str, env: Mapping[str, str]) -> str:
     if program := shutil.which(name, path=env.get("PATH")):
         return program
+    if name in ("terraform", "tofu"):
+        raise Problem(f"{name} is not on PATH. Add --provider-version 4, and mockarm installs it with the provider.")
+    if name == "az":
+        raise Problem("az is not on PATH. Install it with: mockarm tools install az")
     code = errno.EACCES if os.sep in name and os.path.exists(name) else errno.ENOENT
     raise cannot_start(name, OSError(code, os.strerror(code)))
 
@@ -56,12 +63,32 @@ class Foreground:
         except OSError as error:
             raise cannot_start(argv[0], error) from None
 
-    def wait(self) -> int:
+    def processes(self) -> list[psutil.Process]:
+        return process_tree(self.pid)
+
+    def wait(self, watch: Callable[["Foreground"], bool]) -> int:
+        """Its exit status. Meanwhile `watch` is called on another thread, and ends the command by returning True."""
+        over = threading.Event()
+
+        def keep_watch() -> None:
+            while not over.wait(_WATCH_INTERVAL):
+                if watch(self):
+                    kill(self.processes())
+
+        watcher = threading.Thread(target=keep_watch, daemon=True)
+        watcher.start()
+        try:
+            return self._pass_signals_until_exit()
+        finally:
+            over.set()
+            watcher.join()
+
+    def _pass_signals_until_exit(self) -> int:
         signalled: set[psutil.Process] = set()
         while True:
             number, from_terminal = _next_signal()
             if number != signal.SIGCHLD:
-                signalled.update(process_tree(self.pid)[1:] if number not in (signal.SIGUSR1, signal.SIGUSR2) else ())
+                signalled.update(self.processes()[1:] if number not in (signal.SIGUSR1, signal.SIGUSR2) else ())
                 if self._own_group or not from_terminal:
                     with suppress(ProcessLookupError):
                         os.kill(-self.pid if self._own_group else self.pid, number)

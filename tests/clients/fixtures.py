@@ -3,6 +3,8 @@
 import itertools
 import json
 import os
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -58,10 +60,10 @@ def az(client_env, tmp_path):
     """`az(server)` is a function that runs az, which must succeed, and returns the JSON that it printed."""
 
     def build(server, bicep=False):
-        env = client_env(server) | {"AZURE_CORE_ONLY_SHOW_ERRORS": "true", "AZURE_CORE_OUTPUT": "json"}
+        inherited = os.environ | {"AZURE_CORE_ONLY_SHOW_ERRORS": "true", "AZURE_CORE_OUTPUT": "json"}
         if bicep:
-            env["PATH"] = f"{toolchains.install('bicep').parent}{os.pathsep}{env['PATH']}"
-            env["AZURE_BICEP_USE_BINARY_FROM_PATH"] = "true"
+            inherited["PATH"] = f"{toolchains.install('bicep').parent}{os.pathsep}{inherited['PATH']}"
+        env = client_env(server, inherited=inherited)
 
         def call(*words):
             finished = process.run([toolchains.install("az"), *map(str, words)], env=env, cwd=tmp_path, timeout=TIMEOUT)
@@ -71,3 +73,15 @@ def az(client_env, tmp_path):
         return call
 
     return build
+
+
+@pytest.fixture
+def mockarm_command(tmp_path):
+    """`mockarm_command("run", ...)` runs the command line in the test's folder; `env` adds variables."""
+
+    def call(*words, env=None, **options):
+        command = [sys.executable, "-m", "mockarm", *map(str, words)]
+        options = {"cwd": tmp_path, "input": "", "timeout": TIMEOUT, **options}
+        return subprocess.run(command, env=os.environ | (env or {}), text=True, capture_output=True, **options)
+
+    return call

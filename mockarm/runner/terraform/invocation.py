@@ -47,6 +47,11 @@ class Invocation:
     def argv(self) -> list[str]:
         return [self._terraform, *self._options, *self._command, *self._rest]
 
+    @property
+    def runs_providers(self) -> bool:
+        """Whether a provider will talk to Azure. The console is left out, as it needs the terminal to itself."""
+        return self._command != ["console"] and any(word in (*_EVALUATING, "test") for word in self._command[:1])
+
     def _isolate(self, verb: str) -> None:
         stage = self._stage
         workspace = self._own.get("TF_WORKSPACE") or stage.selected_workspace()

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mockarm.problem import Problem
+from mockarm.runner.terraform import error_copy
 from mockarm.runner.terraform.invocation import Invocation
 
 FOLDER = "mockarm-shims"
@@ -37,9 +38,13 @@ def without_shims(env: Mapping[str, str]) -> list[str]:
     return [folder for folder in folders if os.path.basename(folder) != FOLDER]
 
 
+def is_terraform(program: str) -> bool:
+    return bool(re.fullmatch(r"(terraform|tofu|opentofu)([-_.]?v?\d[\d.]*)?", os.path.basename(program)))
+
+
 def through_shim(command: Sequence[str], env: Mapping[str, str]) -> list[str]:
     """The command, sent through the shim if it calls Terraform by a path or by a name with a version in it."""
-    if re.fullmatch(r"(terraform|tofu|opentofu)([-_.]?v?\d[\d.]*)?", os.path.basename(command[0])):
+    if is_terraform(command[0]):
         return [shutil.which(_BY_PATH, path=env["PATH"]) or _BY_PATH, *command]
     return list(command)
 
@@ -54,6 +59,8 @@ def main() -> None:
     except Problem as problem:
         print(f"mockarm: {problem}", file=sys.stderr)
         sys.exit(2)
+    if invocation.runs_providers and (copy := os.environ.get(error_copy.VARIABLE)):
+        error_copy.start(copy)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited.
     os.chdir(invocation.cwd)
     os.execve(invocation.argv[0], invocation.argv, invocation.env)

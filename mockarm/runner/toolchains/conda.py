@@ -38,6 +38,10 @@ def releases(package: str) -> dict[str, rattler.RepoDataRecord]:
         return [record for records in found for record in records]
 
     records = _complete(query(), f"list the versions of {package}")
+    if not records:
+        raise Problem(
+            f"{_channel()} has no {package} for {rattler.Subdir.current()}. Use a build of your own, by its path."
+        )
     records.sort(key=lambda record: (version_key(str(record.version)), record.build_number))
     return {str(record.version): record for record in records if str(record.version).replace(".", "").isdigit()}
 

@@ -56,9 +56,15 @@ def test_an_inherited_data_folder_does_not_lead_to_the_backend(project, remote, 
 
 BLOCKS = {
     "partial": ("backend.tf", 'terraform {\n backend "azurerm" {}\n}'),
-    "azurerm": ("backend.tf", 'terraform {\n backend "azurerm" {\n storage_account_name = "a"\n container_name = "b"\n key = "c"\n}\n}'),
+    "azurerm": (
+        "backend.tf",
+        'terraform {\n backend "azurerm" {\n storage_account_name = "a"\n container_name = "b"\n key = "c"\n}\n}',
+    ),
     "local": ("backend.tf", 'terraform {\n backend "local" { path = "real.json" }\n}'),
-    "cloud": ("cloud.tf", 'terraform {\n cloud {\n hostname = "HOST"\n organization = "o"\n workspaces { name = "w" }\n}\n}'),
+    "cloud": (
+        "cloud.tf",
+        'terraform {\n cloud {\n hostname = "HOST"\n organization = "o"\n workspaces { name = "w" }\n}\n}',
+    ),
     "json": ("backend.tf.json", json.dumps({"terraform": {"backend": {"http": {"address": "http://HOST"}}}})),
     "windows": ("backend.tf", '\ufeffterraform {\r\n backend /* ours */ http { address = "http://HOST" }\r\n}\r\n'),
 }

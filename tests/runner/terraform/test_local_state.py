@@ -65,7 +65,9 @@ def test_a_call_by_absolute_path_that_names_real_state_is_refused_with_the_reaso
 
 
 def test_real_state_is_restored_if_such_a_call_also_ignores_locks(deployed, capsys):
-    deployed.emulated(f'"$TF" {APPLY} -state=terraform.tfstate -lock=false -backup=- -var marker={DEFAULT_SUBSCRIPTION}')
+    deployed.emulated(
+        f'"$TF" {APPLY} -state=terraform.tfstate -lock=false -backup=- -var marker={DEFAULT_SUBSCRIPTION}'
+    )
     assert "restored" in capsys.readouterr().err
 
 
@@ -103,7 +105,9 @@ def test_a_workspace_keeps_its_name_but_not_its_real_state(project, selection):
     before = project.files()
     if selection == "selected under mockarm":
         project.emulated("terraform workspace select prod")
-    output = project.emulated("terraform plan -out=../plan; terraform apply -no-color ../plan; terraform workspace show")
+    output = project.emulated(
+        "terraform plan -out=../plan; terraform apply -no-color ../plan; terraform workspace show"
+    )
     assert "1 added, 0 changed" in output
     assert output.endswith('"is prod"\nprod\n')
     assert project.emulated("terraform output -raw marker") == "emulated"
@@ -117,7 +121,9 @@ def test_emulated_workspaces_have_a_state_each(deployed):
 
 def test_a_plan_saved_under_mockarm_applies_and_a_real_one_is_refused(deployed):
     deployed.real("terraform plan -out=../real.plan")
-    assert "not a readable plan of this emulated state" in deployed.emulated("terraform apply ../real.plan", succeeds=False)
+    assert "not a readable plan of this emulated state" in deployed.emulated(
+        "terraform apply ../real.plan", succeeds=False
+    )
     deployed.emulated("terraform plan -out=../emulated.plan")
     assert "1 added" in deployed.emulated("terraform apply ../emulated.plan")
 
