@@ -35,14 +35,17 @@ def command(
     if not argv:
         raise Problem("no command to run. Put one after --, as in: mockarm run -- terraform apply")
 
+    from mockarm.journal.closing import close_run
     from mockarm.runner.environment import Target, launch, redirected
-    from mockarm.runner.foreground import Foreground, holding_signals
+    from mockarm.runner.foreground import Foreground, find_program, holding_signals
     from mockarm.runner.process import unwinding_on_termination
     from mockarm.server import Server
     from mockarm.settings import Settings
 
     with unwinding_on_termination():
         toolchain, inherited = chosen_tools(argv[0], **tools)
+    if not toolchain or argv[0] != toolchain.core:
+        find_program(argv[0], inherited)
     state = None if fresh else Path.cwd() / ".mockarm"
     settings = Settings(profiles=profiles, seed=seed, state=state, store_unknown=store_unknown)
     with holding_signals(), Server(settings) as server:
@@ -58,5 +61,6 @@ def command(
         ) as env:
             launched = launch(argv, env)
             click.echo(f"mockarm: dashboard at http://localhost:{server.port}/_mockarm/", err=True)
-            status = Foreground(launched, env).wait()
+            status = Foreground(launched, env).wait(lambda _: False)
+        close_run(server, state)
     sys.exit(status)

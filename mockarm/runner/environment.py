@@ -136,7 +136,7 @@ def _terraform_variables(
         # Links, because a build may have any name, and Terraform goes by names.
         version = f"_v{toolchain.provider_version}" if toolchain.provider_version else ""
         provider = tools / "provider" / f"terraform-provider-azurerm{version}"
-        program = tools / "bin" / ("tofu" if toolchain.tofu else "terraform")
+        program = tools / "bin" / toolchain.core
         for link, executable in ((provider, toolchain.provider), (program, toolchain.terraform)):
             link.parent.mkdir(parents=True)
             link.symlink_to(executable)

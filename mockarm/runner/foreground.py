@@ -79,6 +79,9 @@ class Foreground:
         watcher.start()
         try:
             return self._pass_signals_until_exit()
+        except BaseException:
+            kill(self.processes())
+            raise
         finally:
             over.set()
             watcher.join()

@@ -22,9 +22,14 @@ class Toolchain:
     tofu: bool = False
 
     @property
+    def core(self) -> str:
+        """The name by which scripts call it."""
+        return "tofu" if self.tofu else "terraform"
+
+    @property
     def label(self) -> str:
-        core = "OpenTofu" if self.tofu else "Terraform"
-        return f"azurerm {self.provider_version or self.provider}, {core} {self.terraform_version}"
+        product = "OpenTofu" if self.tofu else "Terraform"
+        return f"azurerm {self.provider_version or self.provider}, {product} {self.terraform_version}"
 
 
 def resolve(
