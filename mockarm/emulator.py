@@ -5,6 +5,8 @@ from __future__ import annotations
 import uuid
 from contextlib import ExitStack
 
+from msgspec.structs import replace
+
 from mockarm.arm.call import Call, parse_call
 from mockarm.clock import Alarm
 from mockarm.control import PREFIX
@@ -44,6 +46,7 @@ class Emulator:
         self.main.journal.refused(authority)
 
     def open_sandbox(self, settings: Settings) -> Sandbox:
+        settings = replace(settings, can_break_connections=self.settings.can_break_connections)
         sandbox = Sandbox(settings, self._alarm, subscription=str(uuid.uuid4()), tenant=str(uuid.uuid4()))
         self.sandboxes[sandbox.subscription] = self.sandboxes[sandbox.tenant] = sandbox
         return sandbox

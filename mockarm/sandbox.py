@@ -16,7 +16,8 @@ from mockarm.chaos.faults import Faults
 from mockarm.clock import Alarm, Clock
 from mockarm.identity.service import Identity
 from mockarm.identity.tokens import read_claims
-from mockarm.journal.record import Entry, Journal
+from mockarm.journal.entries import Entry
+from mockarm.journal.record import Journal
 from mockarm.messages import Answer, Outcome, Response, Wait, when_answered
 from mockarm.settings import DEFAULT_SUBSCRIPTION, DEFAULT_TENANT, Settings
 

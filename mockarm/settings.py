@@ -19,5 +19,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """Snapshots, or Azure's own JSON, to import at the start."""
     store_unknown: bool = False
     """Keep resources of other namespaces as plain documents, instead of refusing them."""
+    can_break_connections: bool = True
+    """False under ASGI, which can only answer: faults that reset, cut, drop or stall are then refused."""
     control_token: str | None = None
     """What the control API asks for when the listener is bound beyond loopback."""

@@ -130,6 +130,9 @@ class Rules:
     def settle(self, write: Write) -> None:
         """Check across the finished request, and write other resources. This one changes only by `change.update`."""
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        """Add to an imported resource what these rules rely on, and real Azure's body does not show."""
+
     def deleting(self, change: Change, resource: Resource) -> None:
         """Refuse, or write other resources. Also called for each child of what is deleted, parents first."""
 
