@@ -12,6 +12,7 @@ from mockarm import network
 from mockarm.arm.call import Call, parse_call
 from mockarm.arm.engine import Arm
 from mockarm.arm.errors import GatewayError
+from mockarm.arm.shortcuts import shorten
 from mockarm.chaos.faults import Faults
 from mockarm.clock import Alarm, Clock
 from mockarm.identity.service import Identity
@@ -91,6 +92,8 @@ class Sandbox:
         outcome = self._refuse_token(call) or self.arm.handle(call)
         if isinstance(outcome, Wait):
             return when_answered(outcome, lambda answer: self._stamp(call, answer))
+        if call.operation and not self.faults.active and isinstance(outcome, Response):
+            outcome = shorten(call, outcome)
         return self._stamp(call, outcome)
 
     def _refuse_token(self, call: Call) -> Response | None:

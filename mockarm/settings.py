@@ -7,6 +7,8 @@ import msgspec
 DEFAULT_SUBSCRIPTION = "00000000-0000-4000-8000-000000000001"
 DEFAULT_TENANT = "00000000-0000-4000-8000-000000000002"
 DEFAULT_CLIENT = "00000000-0000-4000-8000-000000000003"
+SLEEPER_MARK = "mockarm-shortcuts"
+"""In the user agent of a provider whose fixed sleeps the server should spare it."""
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 LONGEST_HOLD = 20.0
 """Seconds; well inside every client's response timeout."""
+ACCEPTED = "acceptedOperations"
+"""The segment of a link that repeats an operation's 202; see `shortcuts`."""
 GO_AZURE_SDK = ("go-azure-sdk",)
 GO_CLIENTS = ("Go-autorest", "Go-http-client", "HashiCorp", "terraform-provider")
 OTHER_SDKS = ("azsdk-", "AZURECLI", "core-rest-pipeline")
@@ -77,6 +79,8 @@ def poll(arm: Arm, call: Call) -> Outcome:
         if arm.operations.forgotten:
             message += f" mockarm keeps the last {MAX_FINISHED} finished operations."
         raise ArmError("NotFound", message, 404)
+    if call.id.kinds == (ACCEPTED,):
+        return Response(202, operation_headers(call, operation, with_location=True))
     operation.polls += 1
     # A person or a script gets to see `InProgress` once; to an SDK that answer would only cost a sleep.
     if operation.polls == 1 and not is_from(call, GO_CLIENTS + OTHER_SDKS):

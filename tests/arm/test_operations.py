@@ -5,6 +5,9 @@ from mockarm.arm.call import Pace, parse_call
 from mockarm.arm.errors import ArmError
 from mockarm.clock import Signal
 from mockarm.messages import Wait
+from mockarm.sandbox import Sandbox
+from mockarm.settings import SLEEPER_MARK, Settings
+from tests.inprocess import Azure
 
 ROUTE = {"addressPrefix": "0.0.0.0/0", "nextHopType": "Internet"}
 TERRAFORM = {"User-Agent": "HashiCorp/go-azure-sdk (Go-http-Client/1.1) HashiCorp Terraform/1.15"}
@@ -94,3 +97,16 @@ def test_an_instant_operation_can_be_polled_after_it_is_forgotten(azure, monkeyp
     azure.put("routeTables/b")
     assert azure.get(link) == {"status": "Succeeded"}
     assert "finished operations" in azure.refused("GET", link.replace("-4000-", "-4001-")).message
+
+
+def test_only_a_marked_provider_is_redirected_past_its_sleep():
+    azure = Azure.through(Sandbox(Settings()))
+    marked = {"User-Agent": f"{TERRAFORM['User-Agent']} {SLEEPER_MARK}"}
+    for name in "ab":
+        azure.put(f"routeTables/{name}")
+    assert azure.send("DELETE", "routeTables/a", headers=TERRAFORM).status == 202
+    redirect = azure.send("DELETE", "routeTables/b", headers=marked)
+    accepted = azure.send("GET", redirect.headers["location"], headers=marked)
+    assert (redirect.status, accepted.status) == (303, 202)
+    assert azure.get(accepted.headers["azure-asyncoperation"]) == {"status": "Succeeded"}
+    assert not azure.exists("routeTables/b")
