@@ -1,0 +1,120 @@
+"""Deployments as they are stored and shown."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from mockarm.arm.change import Change
+from mockarm.arm.deployments.language.evaluation import Lookup
+from mockarm.arm.deployments.language.resources import Declared
+from mockarm.arm.deployments.language.template import DEPLOYMENTS
+from mockarm.arm.deployments.language.values import Object, as_text, member
+from mockarm.arm.deployments.planning import Plan, Planner
+from mockarm.arm.ids import parse_id
+from mockarm.arm.locations import normalise
+from mockarm.arm.store import Resource
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+MAX_HISTORY = 800
+"""For each scope. As in Azure, the oldest make room."""
+MAX_LISTED_DEPENDENCIES = 10_000
+"""Two loops of 400, one after the other, would list 160,000 in every read."""
+_INTERRUPTED = {"code": "DeploymentFailed", "message": "mockarm was stopped while this deployment was running."}
+
+
+def timing(started: float, now: float) -> Object:
+    moment = datetime.fromtimestamp(now, UTC)
+    return {
+        "timestamp": f"{moment:%Y-%m-%dT%H:%M:%S.%f}0Z",
+        "duration": f"PT{now - started:.7f}".rstrip("0").rstrip(".") + "S",
+    }
+
+
+def name_resource(resource: Declared) -> Object:
+    named = {"id": resource.id, "resourceType": resource.type, "resourceName": resource.name}
+    return named | {"symbolicName": resource.symbol} if resource.symbol else named
+
+
+def describe(planner: Planner, plan: Plan) -> Object:
+    """A deployment's document, as far as the plan decides it."""
+    setting, resources = plan.setting, list(plan.resources.written.values())
+    properties = {
+        "templateHash": plan.evaluation.template.hash,
+        "parameters": planner.secrets.masked(plan.evaluation.shown_parameters()),
+        "mode": setting.mode,
+        **timing(setting.now, setting.now),
+        "correlationId": planner.correlation_id,
+        "providers": _providers(resources),
+        "dependencies": _dependencies(resources),
+    }
+    envelope = {"location": setting.location, "tags": planner.secrets.masked(plan.tags)}
+    return {key: value for key, value in envelope.items() if value} | {"properties": properties}
+
+
+def _providers(resources: list[Declared]) -> list[Object]:
+    namespaces: dict[str, dict[str, dict[str | None, None]]] = {}
+    for resource in resources:
+        namespace, _, kind = resource.type.partition("/")
+        location = normalise(as_text(member(resource.draft, "location"))) or None
+        namespaces.setdefault(namespace, {}).setdefault(kind, {})[location] = None
+    return [
+        {
+            "namespace": namespace,
+            "resourceTypes": [{"resourceType": kind, "locations": list(places)} for kind, places in kinds.items()],
+        }
+        for namespace, kinds in namespaces.items()
+    ]
+
+
+def _dependencies(resources: list[Declared]) -> list[Object]:
+    listed, room = [], MAX_LISTED_DEPENDENCIES
+    for resource in resources:
+        if 0 < len(resource.depends_on) <= room:
+            room -= len(resource.depends_on)
+            listed.append({"dependsOn": list(map(name_resource, resource.depends_on)), **name_resource(resource)})
+    return listed
+
+
+def show(id: str, document: Object, state: str) -> Object:
+    identity = {"id": id, "name": id.rpartition("/")[2], "type": "Microsoft.Resources/deployments"}
+    return identity | document | {"properties": document["properties"] | {"provisioningState": state}}
+
+
+def show_stored(record: Resource) -> Object:
+    return show(record.id, record.document, record.state)
+
+
+def end_interrupted(arm: Arm) -> None:
+    """Fail the deployments that were running when the state was saved. Their secrets were not, so none can resume."""
+    for subscription in arm.store.subscriptions():
+        for key in arm.store.listed(subscription, DEPLOYMENTS):
+            record = arm.store.resources[key]
+            if record.state == "Running" and key not in arm.deployments:
+                with Change(arm) as change:
+                    change.update(record, properties={"error": _INTERRUPTED}, state="Failed")
+
+
+def save(arm: Arm, id: str, document: Object, state: str, private: Object) -> None:
+    """Does nothing if the group has been deleted meanwhile."""
+    target, store = parse_id(id), arm.store
+    parent = target.scope.lower()
+    if target.group and parent not in store.resources:
+        return
+    record = Resource(id, target.key, arm.type_of(target), parent, target.key, document, store.last_position + 1)
+    record.state, record.private = state, private
+    with Change(arm) as change:
+        change.swap(store.get(target.key), record)
+        if (excess := store.count(parent, DEPLOYMENTS) - MAX_HISTORY) > 0:
+            ended = [old for old in store.children(parent, DEPLOYMENTS) if old.key not in arm.deployments]
+            for old in ended[:excess]:
+                change.swap(old, None)
+
+
+def as_read_by_parent(lookup: Lookup, document: Object, outputs: Object, values: Object) -> Object:
+    """A nested deployment with nothing masked. Bicep reads a module's secure outputs with a list function."""
+    if lookup.action:
+        return values
+    return document | {"properties": document["properties"] | {"provisioningState": "Succeeded", "outputs": outputs}}

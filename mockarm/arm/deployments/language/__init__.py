@@ -1,0 +1,1 @@
+"""The template language. Nothing here reads or writes a resource."""

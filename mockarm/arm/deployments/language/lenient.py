@@ -1,0 +1,61 @@
+"""JSON as Azure reads it in a deployment.
+
+Comments, trailing commas, unquoted keys, single quotes and line breaks inside strings are all accepted. JSON5
+libraries refuse the last of these, so the text is rewritten as strict JSON in one pass and given to `json`.
+"""
+
+import json
+import re
+from typing import NoReturn
+
+import msgspec
+
+from mockarm.messages import Json
+
+# An unclosed string or comment runs to the end of the text. Were it to fail instead, the search would start again
+# at each later opening, and take quadratic time.
+_COMMENT = r"//[^\r\n]*+|/\*(?>.*?(?:\*/|\Z))"
+_GAP = rf"(?:\s++|{_COMMENT})*+"
+_PIECE = re.compile(
+    rf"""
+    (?P<strict>(?:[^"'/,\w$]++ | "(?:[^"\\]++|\\.)*+"? | ,(?!{_GAP}[\]}}]) | [\w$]++(?!{_GAP}:))++)
+    | (?P<comment>{_COMMENT})
+    | (?P<key>[\w$]++)
+    | '(?P<quoted>(?:[^'\\]++|\\.)*+)'?
+    | ,
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_REQUOTED = {"\\'": "'", '"': '\\"'}
+
+
+def read_json(data: bytes) -> Json:
+    """The value that `data` holds. Raises ValueError, naming the line, if it holds none."""
+    try:
+        try:
+            return msgspec.json.decode(data)
+        except msgspec.DecodeError:
+            strict = _PIECE.sub(_tighten, data.decode("utf-8").replace("\ufeff", ""))
+            value = json.loads(strict, strict=False, parse_constant=_refuse)
+            msgspec.json.encode(value)  # Refuses half a surrogate pair, which could never be sent back.
+            return value
+    except RecursionError:
+        raise ValueError("Arrays and objects are nested too deeply") from None
+
+
+def _tighten(piece: re.Match[str]) -> str:
+    match piece.lastgroup:
+        case "strict":
+            return piece[0]
+        case "comment":
+            return "\n" * piece[0].count("\n") + " "  # An error then names the line of the original.
+        case "key":
+            return f'"{piece[0]}"'
+        case "quoted":
+            return '"' + re.sub(r'\\.|"', lambda part: _REQUOTED.get(part[0], part[0]), piece["quoted"]) + '"'
+        case _:
+            return " "
+
+
+def _refuse(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON value")

@@ -1,0 +1,69 @@
+"""Azure's limits on a template, and a budget that holds them while values grow."""
+
+from mockarm.arm.deployments.language.errors import TemplateError
+from mockarm.messages import MAX_BODY_BYTES, Json
+
+MAX_SIZE = MAX_BODY_BYTES
+MAX_RESOURCE_SIZE = 1024 * 1024
+MAX_RESOURCES = 800
+MAX_COPIES = 800
+MAX_EXPRESSION_LENGTH = 24_576
+MAX_SECTION_LENGTHS = {"parameters": 256, "variables": 512, "outputs": 64}
+
+# The rest are mockarm's own: evaluation shares one thread with every other request.
+MAX_DEPTH = 100
+MAX_STEPS = 2_000_000
+BYTES_PER_STEP = 32
+
+
+def check_size(size: int) -> None:
+    """Refuse a value of this size. Functions that can multiply their input ask before they build it."""
+    if size > MAX_SIZE:
+        raise TemplateError(f"A value grows to {size} bytes, which exceeds the limit of 4 MB.")
+
+
+class Budget:
+    """How much evaluation is left."""
+
+    def __init__(self) -> None:
+        self._steps = MAX_STEPS
+        self._measured: dict[int, tuple[int, int, Json]] = {}
+
+    def renew(self) -> None:
+        self._steps = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            raise TemplateError(
+                f"The template takes more than {MAX_STEPS} steps to evaluate. "
+                "Look for loops within loops, or for a function that calls itself."
+            )
+
+    def size(self, value: Json) -> int:
+        """About the length of `value` as JSON. Refuses one that is too large or too deep."""
+        size = len(value) if type(value) is str else self._measure(value)[0]
+        check_size(size)
+        return size
+
+    def _measure(self, value: Json) -> tuple[int, int]:
+        kind = type(value)
+        if kind is not list and kind is not dict:
+            return len(value) + 2 if kind is str else 4, 0
+        # Forty lines of `[x, x]` make a terabyte out of shared parts, so each part is measured only once.
+        # The entry keeps its value alive, or the id could pass to another.
+        if known := self._measured.get(id(value)):
+            return known[0], known[1]
+        self.spend(len(value) // 4)
+        size, depth = 2, 0
+        if kind is dict:
+            size += sum(map(len, value)) + 3 * len(value)
+        for item in value.values() if kind is dict else value:
+            item_size, item_depth = self._measure(item)
+            size += item_size + 1
+            if item_depth > depth:
+                depth = item_depth
+        if depth >= MAX_DEPTH:
+            raise TemplateError(f"A value is nested more than {MAX_DEPTH} levels deep.")
+        self._measured[id(value)] = (size, depth + 1, value)
+        return size, depth + 1

@@ -1,0 +1,24 @@
+"""What a group holds besides a template's resources: Complete mode deletes it, and what-if lists it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from mockarm.arm.ids import parse_id
+from mockarm.arm.store import Resource
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+
+def leftovers(arm: Arm, group_id: str, written: Iterable[str]) -> list[Resource]:
+    """Newest first, as users tend to be newer than what they use. What holds a written resource is kept."""
+    kept = set()
+    for key in map(str.lower, written):
+        while key and key not in kept:
+            kept.add(key)
+            key = parse_id(key).parent
+    group = arm.store.get(group_id.lower())
+    found = [item for item in arm.store.tree(group) if item.type.tracked and item.key not in kept] if group else []
+    return sorted(found, key=lambda item: -item.position)
