@@ -12,6 +12,7 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.address_spaces import address_claim, free_addresses, subnet_holding, subnet_prefixes, usable
 from mockarm.network.addresses import Prefix, bits_of, format_address, parse_range, prefixes
+from mockarm.network.skus import check_no_basic_behind_nat
 
 SUBNET = "virtualNetworks/subnets"
 PUBLIC_IP = "publicIPAddresses"
@@ -43,6 +44,8 @@ class IpConfiguration(Rules):
     def link(self, write: Write) -> None:
         if not (subnet := write.target(write.properties.get("subnet"))):
             return
+        if "natGateway" in subnet.properties:
+            check_no_basic_behind_nat(write.store, write.resource, subnet)
         if block := parse_range(write.properties.get("privateIPAddress", "")):
             _check_static(write, subnet, block)
         else:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import base64
-import uuid
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NoReturn
 
 from mockarm.arm.call import Call
@@ -12,10 +12,12 @@ from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Write
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
+from mockarm.arm.ids import parse_id
 from mockarm.arm.rules import BackReference, Rules, Style, endpoint
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.ip_configurations import IpConfiguration
+from mockarm.network.programming import programs
 from mockarm.network.virtual_networks import check_dns_servers
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ MEMBERSHIPS = {
     "applicationGatewayBackendAddressPools": "applicationGateways/backendAddressPools",
 }
 """Deleting one of these just takes the interface out of it."""
+OWNER = "networkInterfaces"
+"""The field in which a private endpoint or link service names the interface that it made."""
 
 
 class NetworkInterface(Rules):
@@ -41,7 +45,7 @@ class NetworkInterface(Rules):
         "vnetEncryptionSupported": False,
         "auxiliaryMode": "None",
         "auxiliarySku": "None",
-        "allowPort25Out": True,
+        "allowPort25Out": False,
         "disableTcpStateTracking": False,
         "defaultOutboundConnectivityEnabled": False,
     }
@@ -65,26 +69,43 @@ class NetworkInterface(Rules):
     }
 
     def prepare(self, write: Write) -> None:
-        write.resource.document["kind"] = "Regular"
+        interface = write.resource
+        if not write.trusted and (owner := next(_owners(write.store, interface), None)):
+            raise ArmError(
+                f"CannotModifyNicAttachedTo{owner.type.noun}",
+                f"Network interface {interface.id} cannot be modified since it is attached to {owner.id}.",
+            )
+        interface.document["kind"] = "Regular"
+        if write.change.api_version < "2023":
+            write.properties.setdefault("enableAcceleratedNetworking", False)
         servers = write.properties["dnsSettings"]["dnsServers"]
         check_dns_servers(write.resource.id, [server for server in servers if server != "AzureProvidedDNS"])
 
     def link(self, write: Write) -> None:
-        if not configurations_of(write.store, write.resource):
+        configurations = configurations_of(write.store, write.resource)
+        if not configurations:
             message = f"Network interface {write.resource.id} must have at least one IP configuration."
             raise ArmError("NetworkInterfaceMustHaveAtLeastOneIpConfiguration", message)
+        ids = (item.properties["subnet"]["id"] for item in configurations if "subnet" in item.properties)
+        network = write.store.get(parse_id(next(ids, "")).root.lower())
+        if network and "resourceGuid" in network.properties:  # else its configurations are about to be refused
+            settings = write.properties["dnsSettings"]
+            settings["internalDomainNameSuffix"] = suffix = _dns_suffix(network)
+            if label := settings.get("internalDnsNameLabel"):
+                settings["internalFqdn"] = f"{label}.{suffix}"
 
     def settle(self, write: Write) -> None:
         configurations = configurations_of(write.store, write.resource)
-        primary = _primary(write.resource, configurations)
-        subnet = write.store.resources[primary.properties["subnet"]["id"].lower()]
-        _check_one_subnet(write.resource, configurations, subnet)
-        settings = write.properties["dnsSettings"]
-        settings["internalDomainNameSuffix"] = suffix = _dns_suffix(write.store.resources[subnet.parent])
-        if label := settings.get("internalDnsNameLabel"):
-            settings["internalFqdn"] = f"{label}.{suffix}"
+        _check_one_primary(write.resource, configurations)
+        _check_one_subnet(write.resource, configurations)
 
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
+        if users[0].type.is_a("privateEndpoints"):
+            return ArmError(
+                "NicInUseWithPrivateEndpoint",
+                f"Network interface {resource.id} cannot be deleted because it is currently in use with an private "
+                f"endpoint ({users[0].id}).",
+            )
         return ArmError(
             "NicInUse",
             f"Network Interface {resource.id} is used by existing resource {users[0].id}. In order to delete the "
@@ -117,6 +138,9 @@ class NicIpConfiguration(IpConfiguration):
         if not is_ipv6 and "subnet" not in properties:
             raise ArmError("SubnetIsRequired", f"Subnet reference is required for ipconfiguration {write.resource.id}.")
         super().link(write)
+        before = write.previous.properties if write.previous else properties
+        if any((before.get(key) or None) != (properties.get(key) or None) for key in ("publicIPAddress", *MEMBERSHIPS)):
+            programs(write)
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         yield from super().claims(resource, store)
@@ -149,17 +173,20 @@ def configurations_of(store: Store, owner: Resource) -> list[Resource]:
     return store.children(owner.key, f"{owner.type.key}/ipconfigurations")
 
 
-def _primary(interface: Resource, configurations: list[Resource]) -> Resource:
+def _owners(store: Store, interface: Resource) -> Iterator[Resource]:
+    return (store.resources[key] for path, key in store.referrers(interface.key) if path == OWNER)
+
+
+def _check_one_primary(interface: Resource, configurations: list[Resource]) -> None:
     primaries = [item for item in configurations if item.properties["primary"]]
     if len(primaries) != 1:
         raise ArmError(
             "MoreThanOneIpConfigurationIsPrimary" if primaries else "AtleastOneIpConfigurationMustBePrimary",
             f"Network interface {interface.id} must have exactly one IP configuration that is set as primary.",
         )
-    return primaries[0]
 
 
-def _check_one_subnet(interface: Resource, configurations: list[Resource], subnet: Resource) -> None:
+def _check_one_subnet(interface: Resource, configurations: list[Resource]) -> None:
     ids = {item.properties["subnet"]["id"] for item in configurations if "subnet" in item.properties}
     if len(ids) > 1:
         raise ArmError(
@@ -170,5 +197,10 @@ def _check_one_subnet(interface: Resource, configurations: list[Resource], subne
 
 
 def _dns_suffix(network: Resource) -> str:
-    name = base64.b32encode(uuid.UUID(network.properties["resourceGuid"]).bytes).decode().rstrip("=").lower()
+    name = (
+        base64.b32encode(hashlib.sha256(network.properties["resourceGuid"].encode()).digest()[:16])
+        .decode()
+        .rstrip("=")
+        .lower()
+    )
     return f"{name}.ax.internal.cloudapp.net"

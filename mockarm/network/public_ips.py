@@ -57,7 +57,7 @@ class PublicIpAddress(PublicResource):
 
     def link(self, write: Write) -> None:
         properties, previous = write.properties, write.previous
-        if not previous:
+        if not (previous and "ipAddress" in previous.properties):  # an imported dynamic address may have none
             properties["ipAddress"] = format_address(_free_address(write))
             return
         if "publicIPPrefix" in previous.properties:
@@ -68,7 +68,7 @@ class PublicIpAddress(PublicResource):
         properties["ipAddress"] = previous.properties["ipAddress"]
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
-        yield prefixes([resource.properties["ipAddress"]])[0].claim(_pool(resource))
+        yield from (one.claim(_pool(resource)) for one in prefixes([resource.properties.get("ipAddress", "")]))
         if fqdn := resource.properties.get("dnsSettings", {}).get("fqdn"):
             yield Claim(fqdn)
 

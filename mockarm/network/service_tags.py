@@ -2,6 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from mockarm.arm.call import Call
+from mockarm.arm.locations import LOCATIONS
+from mockarm.arm.rules import endpoint
+from mockarm.messages import Json
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
 PLATFORM_TAGS = ("VirtualNetwork", "Internet", "AzureLoadBalancer")
 _SERVICES = """
 ActionGroup ApiManagement AppConfiguration AppService AppServiceManagement ApplicationInsightsAvailability
@@ -24,6 +35,11 @@ SerialConsole ServiceBus ServiceFabric Sql SqlManagement Storage StorageMover St
 WindowsAdminCenter WindowsVirtualDesktop WVDRelays ZeroTrustSegmentation
 """
 SERVICE_TAGS = tuple(_SERVICES.split())
+_REGIONAL = """
+ApiManagement AppService AzureBackup AzureCloud AzureConnectors AzureContainerRegistry AzureCosmosDB AzureIoTHub
+AzureKeyVault AzureMonitor BatchNodeManagement DataFactory EventHub HDInsight MicrosoftContainerRegistry ServiceBus Sql
+Storage
+"""
 _KNOWN = frozenset(tag.lower() for tag in PLATFORM_TAGS + SERVICE_TAGS)
 
 
@@ -32,3 +48,36 @@ def is_service_tag(text: str) -> bool:
     tag = text.lower()
     service, _, part = tag.rpartition(".")
     return tag in _KNOWN or (service in _KNOWN and part.isalnum())
+
+
+@endpoint("GET", "locations/*/serviceTags")
+def list_service_tags(arm: Arm, call: Call) -> Json:
+    kind = "Microsoft.Network/serviceTags"
+    identity = {"name": "Public", "id": f"{call.id.scope}/providers/{kind}/Public", "type": kind}
+    return identity | {"changeNumber": "1", "cloud": "Public", "values": list(_described())}
+
+
+@endpoint("GET", "locations/*/serviceTagDetails")
+def list_service_tag_details(arm: Arm, call: Call) -> Json:
+    wanted = call.query.get("tagname", "").lower()
+    tags = [tag for tag in _described() if wanted in ("", tag["name"].lower())]
+    if call.query.get("noaddressprefixes", "").lower() == "true":
+        for tag in tags:
+            del tag["properties"]["addressPrefixes"]
+    return {"value": tags}
+
+
+def _described() -> Iterator[Json]:
+    """The names are Azure's. The prefixes are made up, from ranges that the Internet does not route."""
+    tags = [(service, service, "") for service in SERVICE_TAGS]
+    for service in _REGIONAL.split():
+        tags += [(f"{service}.{name.replace(' ', '')}", service, region) for region, name in LOCATIONS.items()]
+    for number, (name, service, region) in enumerate(tags):
+        properties = {
+            "changeNumber": "1",
+            "region": region,
+            "state": "GA",
+            "systemService": service.partition(".")[0],
+            "addressPrefixes": [f"100.{64 + number // 256}.{number % 256}.0/24", f"3fff:0:{number + 1:x}::/48"],
+        }
+        yield {"name": name, "id": name, "serviceTagChangeNumber": "1", "properties": properties}

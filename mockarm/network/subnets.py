@@ -10,13 +10,19 @@ from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
+from mockarm.network import ipam
 from mockarm.network.address_spaces import address_claim, network_prefixes, subnet_claim, subnet_prefixes
 from mockarm.network.addresses import prefixes, require_prefix
 from mockarm.network.ip_configurations import configurations_using
+from mockarm.network.skus import check_no_basic_behind_nat
+from mockarm.network.subnet_services import check_delegations_kept, complete_service_endpoints, delegations_of
 
 SPECIFIC_ERRORS_SINCE = "2023"
 """Before, every badly placed subnet is just `NetcfgInvalidSubnet`."""
 ENDPOINT_POLICIES_OFF_SINCE = "2020-11-01"
+UPPER_CASE_USERS_SINCE = "2020-11-01"
+"""From here on, Azure lists a subnet's IP configurations with the names in their IDs in upper case."""
+WITHOUT_SECURITY_GROUP = ("gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet")
 
 
 class Subnet(Rules):
@@ -33,6 +39,7 @@ class Subnet(Rules):
         "routeTable": "routeTables",
         "natGateway": "natGateways",
         "serviceEndpointPolicies": "serviceEndpointPolicies",
+        f"{ipam.ALLOCATIONS}.pool": ipam.POOL,
     }
     same_region = ("networkSecurityGroup", "routeTable", "natGateway", "serviceEndpointPolicies")
     back_references = {
@@ -49,9 +56,23 @@ class Subnet(Rules):
         properties.setdefault("privateEndpointNetworkPolicies", "Disabled" if is_recent else "Enabled")
         properties.setdefault("privateLinkServiceNetworkPolicies", "Enabled")
         _choose_prefix_field(write)
+        if write.previous and (services := delegations_of(write.store, write.previous)):
+            write.resource.private = {"delegated before": services}  # its children are replaced before `settle`
+        if "serviceEndpoints" in properties:
+            complete_service_endpoints(write)
+        if not properties.get("serviceEndpointPolicies"):
+            properties.pop("serviceEndpointPolicies", None)
+        if "networkSecurityGroup" in properties and (name := write.resource.name).lower() in WITHOUT_SECURITY_GROUP:
+            message = f"Network security group cannot be attached to the subnet {name} of {write.parent.id}."
+            is_gateway = name.lower() == "gatewaysubnet"
+            raise ArmError(
+                f"NetworkSecurityGroupCannotBeAttachedTo{'Gateway' if is_gateway else 'AzureFirewall'}Subnet", message
+            )
 
     def link(self, write: Write) -> None:
         subnet = write.resource
+        if write.properties.get(ipam.ALLOCATIONS):
+            _take_from_pools(write)
         texts = subnet_prefixes(subnet)
         if not texts:
             message = f"Address prefix string for resource {subnet.id} cannot be null or empty."
@@ -76,6 +97,14 @@ class Subnet(Rules):
             f"existing subnet in virtual network '{write.parent.name}'.",
         )
 
+    def settle(self, write: Write) -> None:
+        previous, subnet, store = write.previous, write.resource, write.store
+        if subnet.private:
+            check_delegations_kept(store, subnet, subnet.private["delegated before"])
+        if previous and "natGateway" in write.properties and "natGateway" not in previous.properties:
+            for configuration, _ in configurations_using(store, subnet):
+                check_no_basic_behind_nat(store, configuration, subnet)
+
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
         return ArmError(
             "InUseSubnetCannotBeDeleted",
@@ -84,10 +113,13 @@ class Subnet(Rules):
         )
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
-        if store.referrers(resource.key) and (
-            ids := sorted(user.id for user, _ in configurations_using(store, resource))
-        ):
-            body["properties"]["ipConfigurations"] = [{"id": id} for id in ids]
+        properties = body["properties"]
+        if endpoints := properties.get("serviceEndpoints"):
+            state = {"provisioningState": properties["provisioningState"]}
+            properties["serviceEndpoints"] = [item | state for item in endpoints]
+        if ids := sorted(user.id for user, _ in configurations_using(store, resource)):
+            spell = _with_upper_case_names if api_version >= UPPER_CASE_USERS_SINCE else str
+            properties["ipConfigurations"] = [{"id": spell(id)} for id in ids]
 
 
 def check_inside_network(write: Write, subnet: Resource, network: Resource) -> None:
@@ -117,6 +149,26 @@ def _choose_prefix_field(write: Write) -> None:
         properties.pop("addressPrefixes", None)
     else:
         properties.pop("addressPrefix", None)
+
+
+def _take_from_pools(write: Write) -> None:
+    subnet, properties = write.resource, write.properties
+    held = subnet_prefixes(subnet) + (subnet_prefixes(write.previous) if write.previous else [])
+    properties.pop("addressPrefix", None)
+    properties["addressPrefixes"] = ipam.take_from_pools(
+        write,
+        properties[ipam.ALLOCATIONS],
+        held,
+        lambda _, block: subnet_claim(subnet.parent, block),
+        within=network_prefixes(write.parent),
+    )
+
+
+def _with_upper_case_names(id: str) -> str:
+    parts = id.split("/")
+    parts[4] = parts[4].upper()
+    parts[8::2] = [name.upper() for name in parts[8::2]]
+    return "/".join(parts)
 
 
 def _check_unused(write: Write, previous: Resource) -> None:

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Write
+from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
+from mockarm.arm.store import Resource, Store
+from mockarm.network import ipam
 from mockarm.network.address_spaces import network_prefixes
-from mockarm.network.addresses import parse_address, require_prefix
+from mockarm.network.addresses import parse_address, prefixes, require_prefix
+from mockarm.network.peerings import tell_peers
 from mockarm.network.subnets import check_inside_network
 
 KEEPS_OMITTED_SUBNETS_SINCE = "2023-09-01"
 MAX_DNS_SERVERS = 20
+SEEN_BY_PEERS = ("addressSpace", "bgpCommunities", "encryption")
 
 
 class VirtualNetwork(Rules):
@@ -19,7 +26,7 @@ class VirtualNetwork(Rules):
     defaults = {"enableDdosProtection": False, "enableVmProtection": False, "privateEndpointVNetPolicies": "Disabled"}
     since = {"privateEndpointVNetPolicies": "2024-01-01"}
     before = {"enableVmProtection": "2020-07-01"}
-    targets = {"ddosProtectionPlan": "ddosProtectionPlans"}
+    targets = {"ddosProtectionPlan": "ddosProtectionPlans", f"addressSpace.{ipam.ALLOCATIONS}.pool": ipam.POOL}
     back_references = {
         "flowLogs": BackReference(("networkWatchers/flowLogs",)),
         "defaultPublicNatGateway": BackReference(("natGateways",), "sourceVirtualNetwork", single=True),
@@ -41,11 +48,23 @@ class VirtualNetwork(Rules):
             properties["bgpCommunities"]["regionalCommunity"] = "12076:50004"
         _check_encryption(write)
 
+    def link(self, write: Write) -> None:
+        space = write.properties.get("addressSpace", {})
+        if allocations := space.get(ipam.ALLOCATIONS):
+            held = network_prefixes(write.resource) + (network_prefixes(write.previous) if write.previous else [])
+            space["addressPrefixes"] = ipam.take_from_pools(write, allocations, held, ipam.pool_claim, within=[])
+
+    def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
+        for allocation in resource.properties.get("addressSpace", {}).get(ipam.ALLOCATIONS, ()):
+            for block in prefixes(allocation["allocatedAddressPrefixes"]):
+                yield ipam.pool_claim(allocation["pool"]["id"].lower(), block)
+
     def settle(self, write: Write) -> None:
-        network = write.resource
-        if write.previous and network_prefixes(write.previous) != network_prefixes(network):
+        network, previous = write.resource, write.previous
+        if previous and any(previous.properties.get(key) != network.properties.get(key) for key in SEEN_BY_PEERS):
             for subnet in write.store.children(network.key, f"{network.type.key}/subnets"):
                 check_inside_network(write, subnet, network)
+            tell_peers(write.change, network)
 
 
 def check_dns_servers(owner: str, servers: list[str]) -> None:

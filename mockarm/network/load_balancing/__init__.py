@@ -1,0 +1,1 @@
+"""Load balancers: their frontends, backend pools, probes and rules."""

@@ -1,0 +1,1 @@
+"""Private Link: endpoints, services, the connections between them, and the DNS records of an endpoint."""
