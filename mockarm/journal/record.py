@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from mockarm.arm.ids import ResourceId, parse_id
+from mockarm.arm.ids import parse_id
 from mockarm.clock import Clock, Signal
+from mockarm.journal.entries import Entry, describe_break, response_in
+from mockarm.journal.findings import Findings
 from mockarm.messages import Answer, Response
 
 if TYPE_CHECKING:
@@ -20,63 +19,41 @@ MAX_EXCHANGES = 50_000
 MAX_BYTES = 32 * 1024 * 1024
 """For headers, bodies and resource versions. Past it the oldest exchanges lose those, and keep their row."""
 MAX_NAMES = 200
-"""Distinct hosts or missing features that are counted by name."""
+"""Distinct hosts, or things not emulated, that are counted by name."""
 OTHERS = "(others)"
 
-_ROW_TEXT = 1024
-_OVERHEAD = 1024
+_LONGEST_URL = 1024
+_EXCHANGE_BYTES = 1536
 _REVISION_BYTES = 2048
-
-
-class Entry(msgspec.Struct, eq=False, gc=False):
-    number: int
-    started: float
-    method: str
-    origin: tuple[str, str]
-    """Scheme and host."""
-    id: ResourceId
-    query: str
-    protocol: str
-    connection: int
-    stream: int | None
-    call: Call | None
-    """`None` once the detail has been dropped."""
-    answer: Answer | None = None
-    ended: float | None = None
-    order: int = 0
-    """Counts exchanges as they end, which is how a reader follows them."""
-    status: int | None = None
-    faults: Sequence[str] = ()
-    operation: str | None = None
-    size: int = 0
 
 
 class Journal:
     def __init__(self, clock: Clock, arm: Arm, max_exchanges: int = MAX_EXCHANGES, max_bytes: int = MAX_BYTES) -> None:
-        self.clock, self.arm = clock, arm
+        self.clock = clock
         self.entries: deque[Entry] = deque(maxlen=max_exchanges)
         """Those that have ended, in that order."""
+        self.detailed: deque[Entry] = deque()
+        """The newest of them, which still have their headers and bodies."""
         self.in_flight: dict[int, Entry] = {}
         self.begun = self.ended = 0
         self.protocols: dict[str, int] = {}
         self.faults: Counter[str] = Counter()
         self.not_emulated: Counter[str] = Counter()
         self.refused_hosts: Counter[str] = Counter()
-        self.secrets: set[str] = set()
-        self.detailed: deque[Entry] = deque()
-        """The newest entries, which still have their headers and bodies."""
-        self._room = max_bytes
-        self._max_exchanges = max_exchanges
+        self.findings = Findings(arm)
+        self._room, self._max_exchanges = max_bytes, max_exchanges
         self._news: Signal | None = None
 
     def begin(self, call: Call) -> Entry:
         request = call.request
         self.begun = number = self.begun + 1
+        self.protocols[request.protocol] = self.protocols.get(request.protocol, 0) + 1
         self.in_flight[number] = entry = Entry(
             number,
             self.clock.now(),
             request.method,
-            (request.scheme, request.host),
+            request.scheme,
+            request.host,
             call.id,
             request.query,
             request.protocol,
@@ -89,27 +66,21 @@ class Journal:
     def finish(self, entry: Entry, answer: Answer | None) -> None:
         """`answer` is `None` if the client left before it."""
         call = entry.call
-        if not self.in_flight.pop(entry.number, None) or not call:
+        if self.in_flight.pop(entry.number, None) is None or call is None:
             return
         request = call.request
-        size = _OVERHEAD + len(request.path) + len(entry.query) + len(request.body)
-        size += len("".join(request.headers.values()))
+        size = _EXCHANGE_BYTES + len(request.path) + len(request.query) + len("".join(request.headers.values()))
         response = answer if type(answer) is Response else response_in(answer)
-        if response:
-            entry.status = response.status
+        if response is not answer or answer is None:
+            entry.broken = describe_break(answer)
+        if response is not None:
+            entry.response, entry.status = response, response.status
             size += len(response.body)
-            if response.status == 501:
-                _count(self.not_emulated, _what_is_missing(call))
-        if call.faults:
-            entry.faults = call.faults
-            self.faults.update(call.faults)
-            size += len(true.body) if (true := response_in(call.true_answer)) else 0
-        if call.operation:
-            entry.operation = call.operation.id
-            size += _REVISION_BYTES * len(call.revisions)
         self.ended = entry.order = self.ended + 1
-        entry.answer, entry.ended, entry.size = answer, self.clock.now(), size
-        self.protocols[entry.protocol] = self.protocols.get(entry.protocol, 0) + 1
+        entry.ended, entry.operation = self.clock.now(), call.operation
+        if request.body or call.faults or request.method != "GET" or entry.status == 501:
+            size += self._examine(entry, call)
+        entry.size = size
         self.entries.append(entry)
         self.detailed.append(entry)
         self._room -= size
@@ -119,11 +90,6 @@ class Journal:
             news, self._news = self._news, None
             news.fire()
 
-    def conceal(self, secret: str) -> None:
-        """Keep this text out of everything that is read from now on, earlier exchanges included."""
-        if secret:
-            self.secrets.add(secret)
-
     def refused(self, authority: str) -> None:
         _count(self.refused_hosts, authority)
 
@@ -132,27 +98,28 @@ class Journal:
         self._news = self._news or Signal()
         return self._news
 
+    def _examine(self, entry: Entry, call: Call) -> int:
+        """Take note of anything but a plain read. Gives the bytes that it holds beyond those of one."""
+        size = len(call.request.body) + _REVISION_BYTES * len(call.revisions)
+        if call.faults:
+            entry.faults = call.faults
+            self.faults.update(call.faults)
+            size += len(true.body) if (true := response_in(call.true_answer)) else 0
+        if entry.response and entry.status == 501 and b"MockarmNotEmulated" in entry.response.body:
+            what = "/".join(filter(None, (call.id.type, call.id.tail))) if call.id.scope else call.path
+            _count(self.not_emulated, f"{entry.method} {what}")
+        self.findings.see(entry, call)
+        return size
+
     def _drop_detail(self, entry: Entry) -> None:
         self._room += entry.size
-        entry.call = None
-        if type(entry.answer) is Response:
-            entry.answer = None
-        elif response_in(entry.answer):
-            entry.answer = msgspec.structs.replace(entry.answer, response=Response(0))  # type: ignore[type-var]
-        if len(entry.query) + len(entry.id.text) + len(entry.id.tail) > _ROW_TEXT:
-            entry.query, entry.id = "", parse_id(entry.id.text[:_ROW_TEXT])
-
-
-def response_in(answer: Answer | None) -> Response | None:
-    """The response of which the client got all or a part."""
-    return answer if isinstance(answer, Response) else getattr(answer, "response", None)
-
-
-def _what_is_missing(call: Call) -> str:
-    target = call.id
-    return f"{call.request.method} {'/'.join(filter(None, (target.type, target.tail))) if target.scope else call.path}"
+        entry.call = entry.response = None
+        if len(entry.query) + len(entry.id.text) + len(entry.id.tail) + len(entry.host) > _LONGEST_URL:
+            # Cut at a slash, because half a secret would no longer be recognised.
+            entry.query, entry.host = "", entry.host[:255]
+            entry.id = parse_id(entry.id.text[:_LONGEST_URL].rpartition("/")[0])
 
 
 def _count(counter: Counter[str], name: str) -> None:
-    name = name[:_ROW_TEXT]
-    counter[name if name in counter or len(counter) < MAX_NAMES else OTHERS] += 1
+    fits = len(name) <= _LONGEST_URL and (name in counter or len(counter) < MAX_NAMES)
+    counter[name if fits else OTHERS] += 1

@@ -1,0 +1,96 @@
+"""One exchange as the journal holds it. It has its secrets still: only `reading` may show it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from mockarm.arm.ids import ResourceId, parse_id
+from mockarm.messages import Answer, CutResponse, DropConnection, GoAway, ResetStream, Response
+
+if TYPE_CHECKING:
+    from mockarm.arm.call import Call
+    from mockarm.arm.operations import Operation
+
+WRITES = ("PUT", "PATCH", "DELETE")
+
+
+class Entry(msgspec.Struct, eq=False, gc=False):
+    number: int
+    started: float
+    method: str
+    scheme: str
+    host: str
+    id: ResourceId
+    query: str
+    protocol: str
+    connection: int
+    stream: int | None
+    call: Call | None
+    """`None` once the detail has been dropped, as is `response`."""
+    response: Response | None = None
+    status: int | None = None
+    broken: str = ""
+    """What happened in place of a whole response."""
+    ended: float | None = None
+    order: int = 0
+    """Counts exchanges as they end, which is how a reader follows them."""
+    faults: Sequence[str] = ()
+    operation: Operation | None = None
+    size: int = 0
+
+    @property
+    def outcome(self) -> str:
+        if self.broken:
+            return f"{self.status}, then {self.broken}" if self.status else self.broken
+        return str(self.status or "in flight")
+
+    @property
+    def succeeded(self) -> bool:
+        return not self.broken and (self.status or 500) < 300
+
+    @property
+    def target(self) -> ResourceId:
+        """What it was about: for a poll, what its operation works on."""
+        return parse_id(self.operation.resource_id) if self.operation else self.id
+
+    def cite(self) -> str:
+        """As a finding lists it: `#12 PUT virtualNetworks/hub/subnets/apps: 409`."""
+        what = "/".join(filter(None, (short_name(self.id.text), self.id.tail)))
+        return f"#{self.number} {self.method} {what}: {self.outcome}"
+
+
+def short_name(id: str) -> str:
+    """An ID without its subscription, group and namespace."""
+    target = parse_id(id)
+    if not target.subscription or not target.names:
+        return id
+    return "/".join(f"{kind}/{name}" for kind, name in zip(target.kinds, target.names, strict=True))
+
+
+def response_in(answer: Answer | None) -> Response | None:
+    """The response of which the client got all or a part."""
+    return answer if isinstance(answer, Response) else getattr(answer, "response", None)
+
+
+def describe_break(answer: Answer | None) -> str:
+    match answer:
+        case None:
+            return "abandoned"
+        case CutResponse():
+            return describe_break(answer.then)
+        case ResetStream():
+            return f"reset {_code_name(answer.code)}"
+        case GoAway():
+            return f"goaway {_code_name(answer.code)}"
+        case DropConnection():
+            return "drop"
+    return "" if response_in(answer) else "stall"
+
+
+def _code_name(code: int) -> str:
+    from h2.errors import ErrorCodes
+
+    return next((known.name for known in ErrorCodes if known == code), hex(code))

@@ -1,0 +1,228 @@
+"""The one way out of the journal: everything is formatted and redacted here, on the server's thread."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from msgspec.structs import astuple, replace
+
+from mockarm.arm.engine import DEPLOYMENTS
+from mockarm.arm.ids import ResourceId, parse_id
+from mockarm.journal.entries import Entry, response_in
+from mockarm.journal.filters import Filter
+from mockarm.journal.redact import Redactor, is_secret_name
+from mockarm.journal.shapes import (
+    Activity,
+    Exchange,
+    Finding,
+    Message,
+    OperationRow,
+    Record,
+    Row,
+    Summary,
+    Version,
+    Write,
+)
+from mockarm.messages import Request, Response
+
+if TYPE_CHECKING:
+    from mockarm.arm.operations import Operation
+    from mockarm.arm.store import Resource, Revision
+    from mockarm.sandbox import Sandbox
+
+TEMPLATE_NOTE = "(a deployment's template and parameters are not shown)"
+
+
+class Reader:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox, self._journal, self._arm = sandbox, sandbox.journal, sandbox.arm
+
+    def rows(self, chosen: Filter | None = None, after: int = 0) -> list[Row]:
+        return [row for _, row in self.scan(chosen, after)]
+
+    def scan(self, chosen: Filter | None = None, after: int = 0) -> Iterator[tuple[Entry, Row]]:
+        """The exchanges that ended after the first `after`, oldest first."""
+        journal, row_of = self._journal, _Rows(self._redactor())
+        test = chosen.test() if chosen and any(astuple(chosen)[: len(Filter.__struct_fields__)]) else None
+        newest = list(islice(reversed(journal.entries), max(journal.ended - after, 0)))
+        for entry in reversed(newest):
+            row = row_of(entry)
+            if not test or test(row):
+                yield entry, row
+
+    def exchange(self, number: int) -> Exchange | None:
+        journal = self._journal
+        entry = journal.in_flight.get(number) or next(
+            (e for e in reversed(journal.entries) if e.number == number), None
+        )
+        return self.whole([entry])[0] if entry else None
+
+    def whole(self, entries: Sequence[Entry]) -> list[Exchange]:
+        redactor = self._redactor()
+        row_of = _Rows(redactor)
+        return [Exchange(*astuple(row_of(entry)), *_messages(entry, redactor)) for entry in entries]
+
+    def summary(self) -> Summary:
+        journal, text = self._journal, self._redactor().text
+
+        def shown(counts: Counter[str]) -> dict[str, int]:
+            return {text(name): count for name, count in counts.most_common()}
+
+        fired = {rule.rpartition("/")[0] for rule in journal.faults}
+        return Summary(
+            requests=journal.begun,
+            protocols=dict(journal.protocols),
+            faults=shown(journal.faults),
+            silent_profiles=[on.profile.name for on in self._sandbox.faults.active if on.profile.name not in fired],
+            not_emulated=shown(journal.not_emulated),
+            stored_unknown=shown(self._unknown_types()),
+            refused_hosts=shown(journal.refused_hosts),
+            dropped=journal.ended - len(journal.entries),
+            without_detail=len(journal.entries) - len(journal.detailed),
+            dropped_operations=self._arm.operations.forgotten,
+        )
+
+    def findings(self) -> list[Finding]:
+        text = self._redactor().text
+        return [
+            replace(found, title=text(found.title), lines=list(map(text, found.lines)), resource=text(found.resource))
+            for found in self._journal.findings.all(self._journal.entries)
+        ]
+
+    def activity(self) -> Activity:
+        journal, redactor = self._journal, self._redactor()
+        moments = [entry.started for entry in journal.in_flight.values()]
+        moments += [entry.ended or 0 for entry in islice(reversed(journal.entries), 1)]
+        in_flight = list(map(_Rows(redactor), journal.in_flight.values()))
+        pending = [_operation(operation, redactor) for operation in self._arm.operations.running.values()]
+        return Activity(journal.clock.now(), journal.begun, max(moments, default=None), in_flight, pending)
+
+    def operations(self) -> list[OperationRow]:
+        operations, redactor = self._arm.operations, self._redactor()
+        every = sorted((*operations.finished.values(), *operations.running.values()), key=lambda one: one.started)
+        return [_operation(operation, redactor) for operation in every]
+
+    def history(self, resource: str) -> list[Write]:
+        """The writes that changed a resource or what lies in it, as far back as the journal has their detail."""
+        key, redactor, writes = parse_id(resource).key, self._redactor(), []
+        for entry in self._journal.detailed:
+            if entry.call and (versions := _versions(entry.call.revisions, key, redactor)):
+                operation = entry.operation.id if entry.operation else None
+                writes.append(Write(entry.started, entry.method, entry.number, operation, versions))
+        for done in self._arm.operations.finished.values():
+            if done.ended and (versions := _versions(done.revisions, key, redactor)):
+                writes.append(Write(done.ended, done.method, None, done.id, versions))
+        return sorted(writes, key=lambda write: write.time)
+
+    def record(self) -> Record:
+        entries = [*self._journal.entries, *self._journal.in_flight.values()]
+        return Record(1, self.summary(), self.findings(), self.operations(), self.whole(entries))
+
+    def _redactor(self) -> Redactor:
+        return Redactor(self._arm.secrets)
+
+    def _unknown_types(self) -> Counter[str]:
+        kinds = Counter(resource.type for resource in self._arm.store.resources.values() if self._arm.store_unknown)
+        names = (kind.name for kind in kinds.elements() if not self._arm.find_type(kind.key))
+        return Counter(names)
+
+
+class _Rows:
+    """Makes rows, working out each distinct address once."""
+
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        self._query = cache(lambda query: f"?{redactor.query(query)}" if query else "")
+        self._addresses: dict[tuple[str, str, str], tuple[str, str, str, str]] = {}
+
+    def __call__(self, entry: Entry) -> Row:
+        id, operation = entry.id, entry.operation
+        key = id.text, id.tail, operation.resource_id if operation else ""
+        address = self._addresses.get(key) or self._addresses.setdefault(key, self._address(id, entry.target))
+        path, kind, resource, parent = address
+        return Row(
+            entry.number,
+            entry.method,
+            f"{entry.scheme}://{entry.host}{path}{self._query(entry.query)}",
+            entry.status,
+            entry.outcome,
+            entry.protocol,
+            list(entry.faults),
+            kind,
+            resource,
+            parent,
+            operation.id if operation else None,
+            entry.started,
+            entry.ended,
+            entry.connection,
+            entry.stream,
+        )
+
+    def _address(self, id: ResourceId, target: ResourceId) -> tuple[str, str, str, str]:
+        text = self._redactor.text
+        path = quote(text(f"{id.text}/{id.tail}" if id.tail else id.text), safe="/()$@:,'=", errors="replace")
+        if not id.subscription:
+            return path, "", "", ""
+        return path, text(f"{id.type}/{id.tail}" if id.tail else id.type), text(target.text), text(target.root)
+
+
+def _messages(entry: Entry, outer: Redactor) -> Iterator[Message | None]:
+    """The request, the response and the true response."""
+    if not entry.call:
+        return
+    request, id = entry.call.request, entry.id
+    secret = bool(id.subscription) and is_secret_name(id.tail or "".join(id.kinds[-1:]))
+    deployment = DEPLOYMENTS in f"{id.key}/{id.tail.lower()}" or id.tail.lower() == "calculatetemplatehash"
+    outer.found.clear()
+    sent = _message(request, outer, secret, sign_in=not id.subscription)
+    yield replace(sent, body=TEMPLATE_NOTE) if deployment and request.body else sent
+    # An error message may quote a secret that the request held.
+    redactor = Redactor(outer.found, outer) if outer.found and not entry.succeeded else outer
+    for response in (entry.response, response_in(entry.call.true_answer)):
+        if response:
+            yield replace(_message(response, redactor, secret and response.status < 400), status=response.status)
+        else:
+            yield None
+
+
+def _message(message: Request | Response, redactor: Redactor, secret: bool, sign_in: bool = False) -> Message:
+    return Message(redactor.headers(message.headers), redactor.body(message.body, secret, sign_in), len(message.body))
+
+
+def _operation(operation: Operation, redactor: Redactor) -> OperationRow:
+    text = redactor.text
+    return OperationRow(
+        operation.id,
+        operation.name,
+        operation.method,
+        text(operation.resource_id),
+        text(parse_id(operation.resource_id).root),
+        operation.status,
+        text(str(operation.error)) if operation.error else None,
+        operation.started,
+        operation.ended,
+        operation.polls,
+    )
+
+
+def _versions(revisions: Sequence[Revision], key: str, redactor: Redactor) -> list[Version]:
+    """From the first version to the last, for each resource at or below `key` that really changed."""
+    spans: dict[str, tuple[str, Resource | None, Resource | None]] = {}
+    for before, after in revisions:
+        resource = after or before
+        if resource and f"{resource.key}/".startswith(f"{key}/"):
+            spans[resource.key] = resource.id, spans[resource.key][1] if resource.key in spans else before, after
+
+    def shown(resource: Resource | None) -> Any:
+        return resource and redactor.json(resource.document)
+
+    return [
+        Version(redactor.text(id), shown(before), shown(after))
+        for id, before, after in spans.values()
+        if (before and before.document) != (after and after.document)
+    ]

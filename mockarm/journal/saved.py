@@ -1,0 +1,31 @@
+"""The journal that the last `mockarm run` left in its folder."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from mockarm.journal.shapes import Record
+from mockarm.problem import Problem
+
+FILE_NAME = "journal.json"
+
+
+def save(record: Record, folder: Path) -> None:
+    draft = folder / f".{FILE_NAME}.{os.getpid()}"
+    try:
+        draft.write_bytes(msgspec.json.encode(record))
+        draft.replace(folder / FILE_NAME)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(path: Path) -> Record:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Record)
+    except OSError as error:
+        raise Problem(f"cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise Problem(
+            f"{path} is not a journal that this mockarm can read ({error}).\nThe next `mockarm run` writes a new one."
+        ) from None
