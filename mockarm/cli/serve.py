@@ -23,6 +23,13 @@ from mockarm.problem import Problem
 @store_unknown_option
 @click.option("--state", type=click.Path(path_type=Path), metavar="DIR", help="Keep resources in this folder.")
 @click.option(
+    "--load",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Import a snapshot, or JSON that real Azure printed, before serving. Repeatable.",
+)
+@click.option(
     "--address-file",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write the server's URL here once it is ready, and remove it on stopping.",
@@ -34,6 +41,7 @@ def command(
     seed: int,
     store_unknown: bool,
     state: Path | None,
+    load: tuple[Path, ...],
     address_file: Path | None,
 ) -> None:
     """Start a standing server. Resources live in memory unless --state is given."""
@@ -41,7 +49,9 @@ def command(
     from mockarm.settings import Settings
 
     token = os.environ.get("MOCKARM_TOKEN") or None
-    settings = Settings(profiles=profiles, seed=seed, state=state, store_unknown=store_unknown, control_token=token)
+    settings = Settings(
+        profiles=profiles, seed=seed, state=state, load=load, store_unknown=store_unknown, control_token=token
+    )
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Server(settings, host, port) as server:

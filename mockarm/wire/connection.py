@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mockarm.wire.listener import Listener
 
 _LINGER_SECONDS = 5
+_FLUSH_BYTES = 64 * 1024
 _RESET_ON_CLOSE = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
@@ -51,6 +52,8 @@ class Connection(asyncio.Protocol):
         self._tls: Tls | None = None
         self._session: Session | None = None
         self._backlog = b""
+        self._input_paused = False
+        self._output = bytearray()
         self._linger: asyncio.TimerHandle | None = None
 
     @property
@@ -73,9 +76,12 @@ class Connection(asyncio.Protocol):
             self._linger.cancel()
         self._end()
 
+    def eof_received(self) -> None:
+        self.flush()
+
     def data_received(self, data: bytes) -> None:
         self.last_heard = self.listener.loop.time()
-        if self._backlog or self.congested or len(data) > TURN_BYTES:
+        if self._backlog or self.congested or self._input_paused or len(data) > TURN_BYTES:
             self._queue(data)
         elif self.open:
             self._take(data)
@@ -90,10 +96,27 @@ class Connection(asyncio.Protocol):
 
     def write(self, data: bytes) -> None:
         if self.open:
+            if not self._output:
+                self.listener.flush_soon(self)
+            self._output += data
+            if len(self._output) >= _FLUSH_BYTES:
+                self.flush()
+
+    def flush(self) -> None:
+        data, self._output = self._output, bytearray()
+        if data and self.open:
             self._send(self._tls.encrypt(data) if self._tls else data)
+
+    def pause_input(self) -> None:
+        self._input_paused = True
+
+    def resume_input(self) -> None:
+        self._input_paused = False
+        self.listener.loop.call_soon(self._catch_up)
 
     def start_tunnel(self, authority: str, first_bytes: bytes) -> None:
         """From here on, treat the connection as a new one to `authority`."""
+        self.flush()
         self.tunnel = authority
         self._session = None
         if first_bytes:
@@ -101,6 +124,7 @@ class Connection(asyncio.Protocol):
 
     def close(self) -> None:
         """End in good order."""
+        self.flush()
         if self.open and self._tls:
             self._send(self._tls.goodbye())
         self._send_fin()
@@ -108,8 +132,9 @@ class Connection(asyncio.Protocol):
     def break_off(self, how: DropConnection | Stall) -> None:
         if not self.open:
             return
+        self.flush()
         if isinstance(how, Stall):
-            self.open = False
+            self._fall_silent()
         elif how.reset:
             self._end()
             with suppress(OSError):
@@ -126,7 +151,7 @@ class Connection(asyncio.Protocol):
         self._end()
         self._transport.abort()
 
-    def _send(self, data: bytes) -> None:
+    def _send(self, data: bytes | bytearray) -> None:
         # A broken transport closes a moment before we are told, and uvloop then raises on a write.
         if not self._transport.is_closing():
             self._transport.write(data)
@@ -138,8 +163,14 @@ class Connection(asyncio.Protocol):
             self._linger = self.listener.loop.call_later(_LINGER_SECONDS, self._transport.close)
         self._end()
 
-    def _end(self) -> None:
+    def _fall_silent(self) -> None:
+        """Input is still read, and dropped, so that we see the client leave."""
         self.open = False
+        if self._backlog:
+            self.listener.loop.call_soon(self._take_turn)
+
+    def _end(self) -> None:
+        self._fall_silent()
         session, self._session = self._session, None
         if session:
             session.abandon()
@@ -151,7 +182,7 @@ class Connection(asyncio.Protocol):
         self._backlog += data
 
     def _take_turn(self) -> None:
-        if not self._backlog or (self.congested and self.open):
+        if not self._backlog or (self.open and (self.congested or self._input_paused)):
             return
         data, self._backlog = self._backlog[:TURN_BYTES], self._backlog[TURN_BYTES:]
         if self.open:

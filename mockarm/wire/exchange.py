@@ -7,15 +7,20 @@ import logging
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TypeVar
 
+from mockarm.clock import Alarm
 from mockarm.messages import App, Break, CutResponse, Outcome, Request, Response, SlowResponse, Wait
 from mockarm.wire import refusals
 from mockarm.wire.fields import has_body
 from mockarm.wire.limits import MAX_HELD_REQUESTS
 
 T = TypeVar("T")
+
+OpenApp = Callable[[Alarm], AbstractContextManager[App]]
+"""Makes the app, on the event loop that will serve it."""
 
 log = logging.getLogger("mockarm.wire")
 
@@ -47,7 +52,7 @@ class Exchange(ABC):
 
     def start(self, app: App, request: Request) -> None:
         self._method = request.method
-        self._follow(guarded(app.handle, request))
+        self.follow(guarded(app.handle, request))
 
     def abandon(self) -> None:
         """The client has left."""
@@ -60,7 +65,7 @@ class Exchange(ABC):
             if wait.abandoned:
                 guarded(wait.abandoned)
 
-    def _follow(self, outcome: Outcome) -> None:
+    def follow(self, outcome: Outcome) -> None:
         if isinstance(outcome, Response):
             self.send(outcome, outcome.body if has_body(self._method, outcome) else b"", True)
         elif isinstance(outcome, Wait):
@@ -76,7 +81,7 @@ class Exchange(ABC):
         self._wait = wait
         if len(self._held) >= MAX_HELD_REQUESTS:
             self.abandon()
-            self._follow(refusals.TOO_MANY_HELD)
+            self.follow(refusals.TOO_MANY_HELD)
         else:
             self._held.add(self)
             wait.until.subscribe(self._wake)
@@ -88,7 +93,7 @@ class Exchange(ABC):
     def _resume(self) -> None:
         assert self._wait
         wait, self._wait = self._wait, None
-        self._follow(guarded(wait.then))
+        self.follow(guarded(wait.then))
 
     def _cut(self, cut: CutResponse) -> None:
         if has_body(self._method, cut.response):
@@ -100,7 +105,7 @@ class Exchange(ABC):
 
     def _start_dripping(self, response: Response, seconds: float) -> None:
         if not has_body(self._method, response):
-            self._follow(response)
+            self.follow(response)
             return
         body = response.body
         drops = min(len(body), max(1, math.ceil(seconds / _DRIP_SECONDS)))

@@ -15,6 +15,11 @@ def _escaped(text: str) -> str:
     return quote(text, _PRINTABLE, errors="surrogateescape")
 
 
+def text(raw: bytes) -> str:
+    """As aiohttp's parser decodes."""
+    return raw.decode("utf-8", "surrogateescape")
+
+
 def split_target(target: str) -> tuple[str, str]:
     """The path and the query, in ASCII."""
     path, _, query = (target if target.isascii() else _escaped(target)).partition("?")

@@ -16,15 +16,17 @@ from aiohttp.http_exceptions import LineTooLong
 from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
 
 from mockarm.hosts import ARM_HOST
-from mockarm.messages import MAX_BODY_BYTES, Break, DropConnection, GoAway, Request, ResetStream, Response
+from mockarm.messages import Break, DropConnection, GoAway, Request, ResetStream, Response
 from mockarm.wire import refusals
 from mockarm.wire.exchange import Exchange, guarded
 from mockarm.wire.fields import request_headers, response_headers, split_target
-from mockarm.wire.limits import MAX_HEADERS, MAX_LINE_BYTES
+from mockarm.wire.limits import MAX_HEADERS, MAX_LINE_BYTES, body_limit
 
 if TYPE_CHECKING:
     from mockarm.wire.connection import Connection
 
+_NEVER_PAUSE = 2**29
+"""As the parser's buffer limit: far more than it is ever left to hold."""
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
 _REFUSED_REASON = "Not emulated by mockarm (name the host with --allow-host)"
 """When CONNECT fails, most clients show the reason phrase and nothing else."""
@@ -44,7 +46,7 @@ class Http1:
         self._parser = HttpRequestParser(
             BaseProtocol(loop),
             loop,
-            MAX_BODY_BYTES * 16,  # So high that the parser never pauses: the limits here come first.
+            _NEVER_PAUSE,
             max_line_size=MAX_LINE_BYTES,
             max_field_size=MAX_LINE_BYTES,
             max_headers=MAX_HEADERS,
@@ -53,6 +55,7 @@ class Http1:
         self._queue: deque[tuple[RawRequestMessage, StreamReader]] = deque()
         self._unanswered_bytes = 0
         self._tunnelled = b""
+        self._body = bytearray()
         self._continued = False
         self._failure: Response | None = None
         self._exchange: _Reply | None = None
@@ -61,9 +64,8 @@ class Http1:
     def feed(self, data: bytes) -> None:
         if not self._failure:
             try:
-                messages, _, tail = self._parser.feed_data(data)
+                messages, _, self._tunnelled = self._parser.feed_data(data)
                 self._queue += messages
-                self._tunnelled += tail
             except LineTooLong:
                 self._failure = refusals.HEADERS_TOO_LARGE
             except (HttpProcessingError, ValueError) as error:
@@ -76,14 +78,14 @@ class Http1:
 
     def writable(self) -> None:
         """Serve what has arrived, in order."""
-        if self._serving:
-            return
         connection = self.connection
         self._serving = True
         while self._queue and self._ready() and self._serve(*self._queue[0]):
             pass
         self._serving = False
-        if self._failure and connection.open and self._ready():
+        if self._exchange and self._queue:
+            connection.pause_input()
+        elif self._failure and connection.open and self._ready():
             self._refuse(self._failure)
 
     def finished(self, closing: bool) -> None:
@@ -92,8 +94,8 @@ class Http1:
             self._unanswered_bytes = 0
         if closing:
             self.connection.close()
-        elif self._queue or self._failure:
-            self.writable()
+        elif (self._queue or self._failure) and not self._serving:
+            self.connection.resume_input()
 
     def abandon(self) -> None:
         self._queue.clear()
@@ -114,9 +116,8 @@ class Http1:
         if message.method == "CONNECT":
             self._connect(message)
             return False
-        headers = request_headers(message.headers.items())
         connection = self.connection
-        target, host, scheme = message.path, headers.get("host") or connection.tunnel or ARM_HOST, connection.scheme
+        target, host, scheme = message.path, None, connection.scheme
         if not target.startswith("/"):
             url = message.url
             if not url.absolute or url.scheme not in ("http", "https"):
@@ -124,25 +125,29 @@ class Http1:
                 return False
             if not self._admits(message):
                 return False
-            target, host, scheme = url.raw_path_qs, url.host_port_subcomponent or host, url.scheme
-        body = b"" if payload is EMPTY_PAYLOAD else self._body(message, payload)
+            target, host, scheme = url.raw_path_qs, url.host_port_subcomponent, url.scheme
+        body = b"" if payload is EMPTY_PAYLOAD else self._read_body(message, payload, body_limit(target))
         if body is None:
             return False
         self._queue.popleft()
         path, query = split_target(target)
-        self._exchange = _Reply(self, message.should_close or message.version != HttpVersion11)
+        headers = request_headers(message.headers.items())
+        host = host or headers.get("host") or connection.tunnel or ARM_HOST
+        # What follows an offer to upgrade may be in another protocol.
+        self._exchange = _Reply(self, message.should_close or message.upgrade or message.version != HttpVersion11)
         self._exchange.start(
             connection.listener.app,
             Request(message.method, path, query, headers, body, host, scheme, "http/1.1", connection.number),
         )
         return True
 
-    def _body(self, message: RawRequestMessage, payload: StreamReader) -> bytes | None:
-        if max(int(message.headers.get("content-length", 0)), payload.total_bytes) > MAX_BODY_BYTES:
-            self._refuse(refusals.BODY_TOO_LARGE)
+    def _read_body(self, message: RawRequestMessage, payload: StreamReader, limit: int) -> bytes | None:
+        self._body += payload.read_nowait()
+        if max(int(message.headers.get("content-length", 0)), len(self._body)) > limit:
+            self._refuse(refusals.body_too_large(limit))
         elif payload.is_eof():
-            self._continued = False
-            return payload.read_nowait()
+            body, self._body, self._continued = bytes(self._body), bytearray(), False
+            return body
         elif not self._continued and message.headers.get("expect", "").lower() == "100-continue":
             self._continued = True
             self.connection.write(b"HTTP/1.1 100 Continue\r\n\r\n")

@@ -9,18 +9,16 @@ from jh2.errors import ErrorCodes
 from jh2.exceptions import ProtocolError
 
 from mockarm.hosts import ARM_HOST
-from mockarm.messages import MAX_BODY_BYTES, Break, GoAway, Request, ResetStream, Response
+from mockarm.messages import Break, GoAway, Request, ResetStream, Response
 from mockarm.wire import refusals
 from mockarm.wire.exchange import Exchange
 from mockarm.wire.fields import encode_field, response_headers, split_target
 from mockarm.wire.http2_fields import Malformed, read_fields
 from mockarm.wire.http2_machine import StateMachine
-from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_STREAMS
+from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_STREAMS, body_limit
 
 if TYPE_CHECKING:
     from mockarm.wire.connection import Connection
-
-_FLUSH_BYTES = 64 * 1024
 
 
 class Http2:
@@ -32,8 +30,6 @@ class Http2:
         """The streams with something to send that flow control holds back, oldest first."""
         self.highest_started = 0
         self.cancelled = 0
-        self._feeding = False
-        self._unflushed = 0
 
     def feed(self, data: bytes) -> None:
         try:
@@ -45,7 +41,6 @@ class Http2:
         reset = [event.stream_id for event in received if type(event) is events.StreamReset]
         for stream_id in reset:
             self._cancel(stream_id)
-        self._feeding = True
         for event in received:
             kind = type(event)
             if not self.connection.open:
@@ -62,7 +57,6 @@ class Http2:
                     stream.receive(event.data)
         if self.blocked:
             self.writable()
-        self._feeding = False
         self.flush()
 
     def writable(self) -> None:
@@ -80,14 +74,7 @@ class Http2:
     def buffered(self) -> int:
         return sum(stream.buffered() for stream in self.streams.values())
 
-    def sent(self, size: int) -> None:
-        """Answers to one batch of requests leave in one write."""
-        self._unflushed += size
-        if not self._feeding or self._unflushed >= _FLUSH_BYTES:
-            self.flush()
-
     def flush(self) -> None:
-        self._unflushed = 0
         if data := self.h2.data_to_send():
             self.connection.write(data)
 
@@ -121,7 +108,7 @@ class Http2:
 
 
 class _Stream(Exchange):
-    __slots__ = ("_body", "_break", "_headers", "_last", "_received", "_session", "_unsent", "id")
+    __slots__ = ("_body", "_break", "_headers", "_last", "_limit", "_received", "_session", "_unsent", "id")
 
     def __init__(self, session: Http2, stream_id: int, headers: dict[str, str]) -> None:
         super().__init__(session.connection.listener.held)
@@ -130,6 +117,7 @@ class _Stream(Exchange):
         self._headers = headers
         self._body = bytearray()
         self._received = 0
+        self._limit = body_limit(headers[":path"])
         self._unsent: bytes | memoryview = b""
         self._last = False
         self._break: Break | None = None
@@ -138,18 +126,18 @@ class _Stream(Exchange):
         return sum(map(len, self._headers.values())) + self._received + len(self._unsent)
 
     def receive(self, data: bytes) -> None:
-        if self._received > MAX_BODY_BYTES:
+        if self._received > self._limit:
             return
         self._received += len(data)
         self._body += data
         self._session.connection.listener.note_buffered(len(data))
-        if self._received > MAX_BODY_BYTES:
+        if self._received > self._limit:
             # The rest is read and dropped. RST_STREAM would be allowed, but some clients then miss the answer.
             self._body.clear()
-            self.send(refusals.BODY_TOO_LARGE, refusals.BODY_TOO_LARGE.body, True)
+            self.follow(refusals.body_too_large(self._limit))
 
     def request_ended(self) -> None:
-        if self._received > MAX_BODY_BYTES:
+        if self._received > self._limit:
             return
         session, headers = self._session, self._headers
         connection = session.connection
@@ -169,11 +157,10 @@ class _Stream(Exchange):
         session = self._session
         if last and not session.connection.congested and session.h2.send_small_answer(self.id, fields, body):
             self._finish()
-            session.sent(len(body))
         else:
             session.h2.send_headers(self.id, fields, last and not body)
             self.send_more(body, last)
-            session.sent(0)
+        session.flush()
 
     def send_more(self, body: bytes, last: bool) -> None:
         self._unsent = bytes(self._unsent) + body
@@ -195,7 +182,7 @@ class _Stream(Exchange):
             else:
                 frame, self._unsent = frame[:room], memoryview(frame)[room:]
             h2.send_data(self.id, bytes(frame), self._last and not self._unsent)
-            session.sent(len(frame))
+            session.flush()
         session.blocked.pop(self.id, None)
         if self._last:
             self._finish()
@@ -209,13 +196,12 @@ class _Stream(Exchange):
         elif isinstance(how, ResetStream):
             session.h2.reset_stream(self.id, how.code)
             self._finish()
-            session.sent(0)
+            session.flush()
         elif isinstance(how, GoAway):
             last = session.highest_started if how.covers_stream else max(self.id - 2, 0)
             session.h2.close_connection(how.code, last_stream_id=last)
             session.close()
         else:
-            session.flush()
             session.connection.break_off(how)
 
     def _finish(self) -> None:

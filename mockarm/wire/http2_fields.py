@@ -6,7 +6,7 @@ The library can check some of this, but it takes ten passes, and ends the connec
 import re
 from functools import lru_cache
 
-from mockarm.wire.fields import request_headers
+from mockarm.wire.fields import request_headers, text
 
 _NAME = re.compile(rb":?[!#-'*+.^_`|~0-9a-z-]+")
 _BAD_VALUE = re.compile(rb"[\0\r\n]|^[ \t]|[ \t]$")
@@ -37,7 +37,7 @@ def _read_field(field: tuple[bytes, bytes]) -> tuple[str, str]:
         or (name == b":path" and not value.startswith(b"/"))
     ):
         raise Malformed
-    return name.decode(), value.decode("utf-8", "surrogateescape")
+    return name.decode(), text(value)
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,9 @@
 """What one listener takes on. Each limit lies above what real clients send; docs/wire.md says what happens past it."""
 
+from mockarm.control import PREFIX
+from mockarm.messages import MAX_BODY_BYTES
+
+MAX_SNAPSHOT_BYTES = 100 * 1024 * 1024
 MAX_LINE_BYTES = 16 * 1024
 """The request line, or one header, on HTTP/1.1."""
 MAX_HEADERS = 100
@@ -11,8 +15,14 @@ MAX_CANCELLED_STREAMS = 1000
 """By how many the streams that a client reset may outnumber those that it let finish."""
 MAX_CONNECTIONS = 2000
 MAX_HELD_REQUESTS = 1000
-MAX_BUFFERED_BYTES = 128 * 1024 * 1024
+MAX_BUFFERED_BYTES = 256 * 1024 * 1024
 """Unfinished requests and unread answers, over all connections."""
 
 TURN_BYTES = 16 * 1024
 """How much of one connection's input is worked through before the others get a turn."""
+
+_STATE_PATH = f"{PREFIX}/state/"
+
+
+def body_limit(path: str) -> int:
+    return MAX_SNAPSHOT_BYTES if path.startswith(_STATE_PATH) else MAX_BODY_BYTES

@@ -41,6 +41,7 @@ class Listener:
         self._limit = _connection_limit()
         self._numbers = itertools.count(1)
         self._buffered_since_audit = 0
+        self._unflushed: list[Connection] = []
         self._servers: list[asyncio.Server] = []
 
     async def listen(self, sockets: Sequence[socket.socket]) -> None:
@@ -77,6 +78,17 @@ class Listener:
 
     def forget(self, connection: Connection) -> None:
         self._connections.discard(connection)
+
+    def flush_soon(self, connection: Connection) -> None:
+        """Each write wakes a client, which then competes for the processor. So work first, and write together."""
+        if not self._unflushed:
+            self.loop.call_soon(self._flush)
+        self._unflushed.append(connection)
+
+    def _flush(self) -> None:
+        connections, self._unflushed = self._unflushed, []
+        for connection in connections:
+            connection.flush()
 
     def note_buffered(self, size: int) -> None:
         """Count bytes that a client makes us keep. Now and then, drop the greediest until the total is in bounds."""

@@ -9,16 +9,13 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from typing import TypeVar
 
-from mockarm.clock import Alarm
-from mockarm.messages import App
+from mockarm.wire.exchange import OpenApp
 from mockarm.wire.listener import Listener
 
 T = TypeVar("T")
-
-OpenApp = Callable[[Alarm], AbstractContextManager[App]]
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
