@@ -15,6 +15,7 @@ from mockarm.problem import Problem
 @profile_option
 @seed_option
 @click.option("--fresh", is_flag=True, help="Start empty and keep nothing; ./.mockarm/ is left alone.")
+@click.option("--end-hang", is_flag=True, help="End the command if the provider hangs, instead of only saying so.")
 @store_unknown_option
 @allow_host_option
 @toolchain_options
@@ -23,6 +24,7 @@ def command(
     profiles: tuple[str, ...],
     seed: int,
     fresh: bool,
+    end_hang: bool,
     store_unknown: bool,
     allow_hosts: tuple[str, ...],
     argv: tuple[str, ...],
@@ -35,10 +37,14 @@ def command(
     if not argv:
         raise Problem("no command to run. Put one after --, as in: mockarm run -- terraform apply")
 
+    from tempfile import NamedTemporaryFile
+
     from mockarm.journal.closing import close_run
     from mockarm.runner.environment import Target, launch, redirected
     from mockarm.runner.foreground import Foreground, find_program, holding_signals
     from mockarm.runner.process import unwinding_on_termination
+    from mockarm.runner.terraform import error_copy
+    from mockarm.runner.watchdog import Watchdog
     from mockarm.server import Server
     from mockarm.settings import Settings
 
@@ -48,19 +54,21 @@ def command(
         find_program(argv[0], inherited)
     state = None if fresh else Path.cwd() / ".mockarm"
     settings = Settings(profiles=profiles, seed=seed, state=state, store_unknown=store_unknown)
-    with holding_signals(), Server(settings) as server:
+    with holding_signals(), Server(settings) as server, NamedTemporaryFile(prefix="mockarm-") as errors:
         if state:
             (state / ".gitignore").write_text("*\n")
         with redirected(
-            Target(server.url, server.ca),
+            Target(server.url, server.ca, variables={error_copy.VARIABLE: errors.name}),
             toolchain=toolchain,
             allow_hosts=allow_hosts,
             project=Path.cwd(),
+            command=argv,
             state=state and state / "terraform",
             inherited=inherited,
         ) as env:
-            launched = launch(argv, env)
             click.echo(f"mockarm: dashboard at http://localhost:{server.port}/_mockarm/", err=True)
-            status = Foreground(launched, env).wait(lambda _: False)
+            watchdog = Watchdog(server, end_hang=end_hang, announce=True)
+            status = Foreground(launch(argv, env), env).wait(watchdog)
+        watchdog.conclude(status, error_copy.read(Path(errors.name)))
         close_run(server, state)
     sys.exit(status)

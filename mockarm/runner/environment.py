@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,12 @@ from mockarm.settings import DEFAULT_SUBSCRIPTION, DEFAULT_TENANT
 __all__ = ["Target", "launch", "redirected", "redirection"]
 
 _TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_SYSTEM_ROOTS = (
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+)
 # Other ways to name a proxy or escape one, and an enclosing session's settings, which mean nothing to this server.
 _STALE_VARIABLE = re.compile(r"(?i)(npm_config_|global_agent_)?(https?_|all_|no_?)?proxy|MOCKARM_(SANDBOX|TOKEN)")
 # From 4.67 on, this spares azurerm a sleep of 10 s before each first poll.
@@ -48,13 +54,14 @@ def redirected(
     toolchain: Toolchain | None = None,
     allow_hosts: Iterable[str] = (),
     project: Path | None = None,
+    command: Sequence[str] = (),
     state: Path | None = None,
     inherited: Mapping[str, str] = os.environ,
 ) -> Iterator[dict[str, str]]:
     """A child's whole environment, valid within the block.
 
     Terraform's emulated state lasts only as long, unless `state` names a folder for it. Real state files under
-    `project` are guarded even against a Terraform that is called by its absolute path.
+    `project`, or named by `command`, are guarded even against a Terraform that is called by its absolute path.
     """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mockarm-", ignore_cleanup_errors=True)))
@@ -67,7 +74,7 @@ def redirected(
         stack.callback(_release, isolation, project)
         if project:
             found = Project(project)
-            stack.enter_context(found.sealed(target.subscription))
+            stack.enter_context(found.sealed(target.subscription, command))
             found.prepare(isolation, env)
         yield env
 
@@ -100,9 +107,7 @@ def _write_trust_bundle(folder: Path, ca: Path, inherited: Mapping[str, str]) ->
     """Most of these variables replace a program's roots, and the hosts that a child may reach still need those."""
     sources = [inherited.get(name, "") for name in _TRUST_VARIABLES]
     if not os.path.isfile(sources[0]):
-        import ssl
-
-        sources.append(ssl.get_default_verify_paths().openssl_cafile)
+        sources += [path for path in _SYSTEM_ROOTS if os.path.isfile(path)][:1]
     text = b"".join(
         Path(source).read_bytes() for source in dict.fromkeys([str(ca), *sources]) if os.path.isfile(source)
     )

@@ -14,6 +14,8 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mockarm.problem import Problem
+
 RECORD = "terraform.tfstate"
 
 
@@ -29,8 +31,13 @@ def ask_hash(terraform: str, folder: Path, env: Mapping[str, str], variables: Se
         quiet = {name: value for name, value in env.items() if not name.startswith(("TF_LOG", "TF_CLI_ARGS"))}
         quiet |= {"TF_DATA_DIR": empty, "TF_LOG": "TRACE", "TF_LOG_PATH": str(log), "TF_INPUT": "0"}
         command = [terraform, "workspace", "list", *variables]
-        subprocess.run(command, cwd=folder, env=quiet, stdin=subprocess.DEVNULL, capture_output=True)
+        asked = subprocess.run(command, cwd=folder, env=quiet, stdin=subprocess.DEVNULL, capture_output=True)
         found = re.search(rb"built configuration for .* with hash value (\d+)", log.read_bytes())
+    if not found and b"initialization required" in asked.stderr:
+        raise Problem(
+            f"cannot isolate state: {terraform} gives no way to set aside the backend in {folder}.\n"
+            "Run a copy of the configuration without its backend block."
+        )
     return int(found[1]) if found else None
 
 

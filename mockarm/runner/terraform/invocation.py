@@ -119,13 +119,13 @@ class Invocation:
         showing = self._command == ["show"]
         path = stage.folder / re.sub(r"^--?plan=", "", word)
         if not os.path.isfile(path):
-            return stage.emulated_file(word) if showing and word.endswith(".tfstate") and word[0] != "-" else word
+            return self._state_to_show(word) if showing and path.suffix == ".tfstate" else word
 
         from mockarm.runner.terraform.saved_plan import planned_backend
 
         planned = planned_backend(path)
         if planned is None:
-            return stage.emulated_file(word) if showing and _lineage(path) else word
+            return self._state_to_show(word) if showing and _lineage(path) else word
         ours = planned.workspace.startswith(stage.isolation.name) or os.fsencode(stage.states) in planned.config
         if planned.type != "local" or not (ours or state_is_named):
             raise Problem(
@@ -133,6 +133,10 @@ class Invocation:
                 "Make the plan under mockarm too; with --fresh, within the same 'mockarm run'."
             )
         return word
+
+    def _state_to_show(self, word: str) -> str:
+        """A flag's value has been replaced already."""
+        return word if word.startswith("-") else str(self._stage.emulated_file(word))
 
 
 def _is_workspace_name(name: str) -> bool:

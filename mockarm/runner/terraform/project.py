@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from mockarm.problem import Problem
 from mockarm.runner.terraform import backend
 from mockarm.runner.terraform.configuration import SUFFIXES, Configuration
 from mockarm.runner.terraform.isolation import Isolation
@@ -17,6 +19,8 @@ from mockarm.runner.terraform.stage import Stage
 
 # Enough for a large repository, and quick when the command is started in a home folder.
 _MOST_FOLDERS = 2000
+_LARGEST_SCRIPT = 256 * 1024
+_STATE_FLAG = re.compile(r"""-state(?:-out)?[= ](?:(["'])(.+?)\1|([^\s"';&|)]+))""")
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 
 
@@ -47,17 +51,28 @@ class Project:
         for folder in self.configurations:
             stage = Stage(isolation, folder)
             if folder == self.root or stage.their_data.is_dir():
-                with suppress(OSError):  # Then Terraform stops there and asks for an init, which is safe.
+                with suppress(OSError, Problem):  # Then Terraform stops there and asks for an init, which is safe.
                     stage.prepare_for_direct_calls(_backend_hash(stage, env))
 
     @contextmanager
-    def sealed(self, subscription: str) -> Iterator[None]:
+    def sealed(self, subscription: str, command: Sequence[str]) -> Iterator[None]:
         """Hold the lock of every real state file, so that even `-state=FILE` cannot get at it."""
         with ExitStack() as seals:
-            for path in self.state_files:
+            for path in {path.resolve() for path in [*self.state_files, *self._named_state_files(command)]}:
                 with suppress(OSError):  # Unreadable, or locked by a real run that is under way.
                     seals.enter_context(_sealed(path, subscription.encode()))
             yield
+
+    def _named_state_files(self, command: Sequence[str]) -> list[Path]:
+        """Those that the command or its scripts spell out, wherever they are and whatever they are called."""
+        texts = [" ".join(command)]
+        for script in {self.root / word for word in [*command, "Makefile"]}:
+            with suppress(OSError, ValueError):
+                if script.is_file() and script.stat().st_size < _LARGEST_SCRIPT:
+                    texts.append(script.read_text("utf-8"))
+        values = [match[2] or match[3] for text in texts for match in _STATE_FLAG.finditer(text)]
+        paths = [self.root / os.path.expanduser(os.path.expandvars(value)) for value in values]
+        return list(filter(os.path.isfile, paths))
 
 
 def _backend_hash(stage: Stage, env: Mapping[str, str]) -> int | None:
@@ -77,7 +92,7 @@ def _sealed(path: Path, subscription: bytes) -> Iterator[None]:
     with path.open("rb") as file:
         fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         before = file.read()
-        if path.suffix == ".tfstate":
+        if path.suffix != ".backup":
             with suppress(OSError):
                 why = "This is real state, which mockarm holds while it runs. Call terraform by name, through PATH."
                 notice.write_text(

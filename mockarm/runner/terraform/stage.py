@@ -35,7 +35,7 @@ class Stage:
     @classmethod
     def used_by(cls, isolation: Isolation) -> Iterator["Stage"]:
         for origin in Path(isolation.home).glob(f"*/{_ORIGIN}"):
-            yield cls(isolation, origin.readlink())
+            yield cls(isolation, Path(os.fsdecode(origin.read_bytes())))
 
     @property
     def is_in_use(self) -> bool:
@@ -52,10 +52,10 @@ class Stage:
         (self.states / ".terraform").mkdir(exist_ok=True)
         (self.states / ".terraform" / "environment").write_text(workspace, encoding="utf-8")
 
-    def emulated_file(self, path: str) -> str:
-        """The file that stands in for a state or backup file which a command line names."""
+    def emulated_file(self, path: str) -> str | None:
+        """What stands in for a file that a state flag names. None for an empty name, which means the real file."""
         if path in ("", "-"):
-            return path
+            return path or None
         real = Path(os.path.abspath(self.folder / path))
         # Possibly in another configuration's folder, as when resources are moved between two.
         return str(Stage(self.isolation, real.parent).workspace_folder("default") / real.name)
@@ -67,7 +67,7 @@ class Stage:
         return folder
 
     def prepare(self) -> None:
-        _link(self.workspace_folder("default") / _ORIGIN, self.folder)
+        (self.workspace_folder("default") / _ORIGIN).write_bytes(os.fsencode(self.folder))
         self.data.mkdir(parents=True, exist_ok=True)
         self._hand_over_downloads()
         for name in self._downloads():

@@ -48,7 +48,8 @@ class Project:
     def emulated(self, script, fresh=False, succeeds=True, toolchain=None):
         state = None if fresh else self.folder / ".mockarm"
         target = Target(self.server.url, self.server.ca)
-        with redirected(target, project=self.folder, state=state, inherited=self.env, toolchain=toolchain) as env:
+        options = {"project": self.folder, "command": [script], "inherited": self.env, "toolchain": toolchain}
+        with redirected(target, state=state, **options) as env:
             return self._shell(script, env, succeeds)
 
     def files(self, emulated=False):

@@ -80,3 +80,14 @@ def test_a_module_that_an_emulated_init_downloaded_serves_real_work(project, tmp
     project.emulated("terraform init", fresh=True)
     assert "1 added" in project.emulated(f"terraform init -upgrade; terraform {APPLY}", fresh=True)
     assert "1 added" in project.real(f"terraform {APPLY}")
+
+
+def test_opentofu_needs_no_registry_to_init_with_a_chosen_provider(mirrored):
+    mirrored.emulated("tofu init; tofu validate", toolchain=toolchains.resolve("4.74", tofu=True))
+
+
+def test_terraform_0_12_inits_with_a_chosen_provider_and_leaves_no_note_of_it(project):
+    project.write("main.tf", GROUP.replace("features {}", ""))
+    before = project.files()
+    project.emulated("terraform init -get-plugins=false; terraform validate", toolchain=toolchains.resolve("1.35"))
+    assert project.files() == before

@@ -64,6 +64,25 @@ def test_a_call_by_absolute_path_that_names_real_state_is_refused_with_the_reaso
     assert "production" not in output
 
 
+def test_such_a_call_is_refused_for_state_outside_the_project_too(project, tmp_path):
+    project.real(f"terraform {APPLY} {REAL} -state=../prod.json")
+    before = (tmp_path / "prod.json").read_bytes()
+    assert "mockarm" in project.emulated(f'"$TF" {APPLY} -state "../prod.json"', succeeds=False)
+    assert (tmp_path / "prod.json").read_bytes() == before
+
+
+@pytest.mark.parametrize("tool", ["terraform", "tofu"])
+def test_a_configuration_that_reads_its_workspace_sees_default(project, tool):
+    project.use(tool)
+    project.write("name.tf", 'output "name" { value = terraform.workspace }')
+    project.real(f"{tool} {APPLY} {REAL}")
+    before = project.files()
+    output = project.emulated(f"{tool} plan -state= -out=../plan; {tool} apply -no-color -state= ../plan")
+    assert "1 added, 0 changed" in output
+    assert 'name = "default"' in output
+    assert project.files() == before
+
+
 def test_real_state_is_restored_if_such_a_call_also_ignores_locks(deployed, capsys):
     deployed.emulated(
         f'"$TF" {APPLY} -state=terraform.tfstate -lock=false -backup=- -var marker={DEFAULT_SUBSCRIPTION}'
