@@ -83,18 +83,11 @@ def show(id: str, document: Object, state: str) -> Object:
     return identity | document | {"properties": document["properties"] | {"provisioningState": state}}
 
 
-def show_stored(record: Resource) -> Object:
+def show_stored(arm: Arm, record: Resource) -> Object:
+    """One that was running when the state was saved cannot resume, since its secure parameters were not saved."""
+    if record.state == "Running" and record.key not in arm.deployments:
+        return show(record.id, record.document | {"properties": record.properties | {"error": _INTERRUPTED}}, "Failed")
     return show(record.id, record.document, record.state)
-
-
-def end_interrupted(arm: Arm) -> None:
-    """Fail the deployments that were running when the state was saved. Their secrets were not, so none can resume."""
-    for subscription in arm.store.subscriptions():
-        for key in arm.store.listed(subscription, DEPLOYMENTS):
-            record = arm.store.resources[key]
-            if record.state == "Running" and key not in arm.deployments:
-                with Change(arm) as change:
-                    change.update(record, properties={"error": _INTERRUPTED}, state="Failed")
 
 
 def save(arm: Arm, id: str, document: Object, state: str, private: Object) -> None:

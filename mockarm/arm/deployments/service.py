@@ -28,7 +28,6 @@ from mockarm.messages import Outcome, Response, json_response
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
 
-end_interrupted = history.end_interrupted
 
 
 def handle(arm: Arm, call: Call) -> Outcome:
@@ -86,7 +85,7 @@ def _what_if(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 
 
 def _get(arm: Arm, call: Call, target: ResourceId) -> Outcome:
-    return json_response(200, history.show_stored(_stored(arm, target)))
+    return json_response(200, history.show_stored(arm, _stored(arm, target)))
 
 
 def _exists(arm: Arm, call: Call, target: ResourceId) -> Outcome:
@@ -95,7 +94,7 @@ def _exists(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 
 
 def _list(arm: Arm, call: Call, target: ResourceId) -> Outcome:
-    shown = [history.show_stored(record) for record in arm.store.children(target.scope.lower(), DEPLOYMENTS)]
+    shown = [history.show_stored(arm, record) for record in arm.store.children(target.scope.lower(), DEPLOYMENTS)]
     if wanted := call.query.get("$filter"):
         if not (state := re.fullmatch(r"\s*provisioningstate\s+eq\s+'(\w+)'\s*", wanted.lower())):
             raise GatewayError(
@@ -130,7 +129,7 @@ def _get_operation(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 
 def _status(arm: Arm, call: Call, target: ResourceId) -> Outcome:
     def report(arm: Arm, call: Call) -> Outcome:
-        properties = history.show_stored(_stored(arm, target))["properties"]
+        properties = history.show_stored(arm, _stored(arm, target))["properties"]
         error = {"error": properties["error"]} if "error" in properties else {}
         return json_response(200, {"status": properties["provisioningState"], **error}, polling.retry_after(call))
 
@@ -141,9 +140,8 @@ def _status(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 def _cancel(arm: Arm, call: Call, target: ResourceId) -> Outcome:
     record = _stored(arm, target)
     if record.key not in arm.deployments:
-        message = (
-            f"The deployment '{record.name}' cannot be cancelled because it has provisioning state '{record.state}'."
-        )
+        state = history.show_stored(arm, record)["properties"]["provisioningState"]
+        message = f"The deployment '{record.name}' cannot be cancelled because it has provisioning state '{state}'."
         raise GatewayError("DeploymentCannotBeCancelled", message, 409)
     arm.deployments[record.key].cancel()
     return Response(204)

@@ -51,7 +51,7 @@ DOCUMENTED = {
     ],
     f"createArray(first({WORDS}), first('One Two Three'), first(''), first(createArray()))": ["one", "O", "", None],
     f"createArray(last({WORDS}), last('One Two Three'))": ["three", "e"],
-    "format('{0}, {1}. Formatted number: {2:N0}', 'Hello', 'User', 8175133)": "Hello, User. Formatted number: 8,175,133",
+    "format('{0}, {1}: {2:N0}', 'Hello', 'User', 8175133)": "Hello, User: 8,175,133",
     "createArray(indexOf('test', 't'), indexOf('abcdef', 'CD'), indexOf('abcdef', 'z'))": [0, 2, -1],
     "createArray(lastIndexOf('test', 't'), lastIndexOf('abcdef', 'AB'))": [3, 0],
     f"join({WORDS}, ';')": "one;two;three",

@@ -1,7 +1,7 @@
 """JSON as Azure reads it in a deployment.
 
-Comments, trailing commas, unquoted keys, single quotes and line breaks inside strings are all accepted. JSON5
-libraries refuse the last of these, so the text is rewritten as strict JSON in one pass and given to `json`.
+Comments, trailing commas, unquoted keys, single quotes, byte order marks and line breaks inside strings are all
+accepted. JSON5 libraries refuse the last of these, so one pass rewrites the text as strict JSON.
 """
 
 import json
@@ -15,14 +15,14 @@ from mockarm.messages import Json
 # An unclosed string or comment runs to the end of the text. Were it to fail instead, the search would start again
 # at each later opening, and take quadratic time.
 _COMMENT = r"//[^\r\n]*+|/\*(?>.*?(?:\*/|\Z))"
-_GAP = rf"(?:\s++|{_COMMENT})*+"
+_GAP = rf"(?:[\s\ufeff]++|{_COMMENT})*+"
 _PIECE = re.compile(
     rf"""
-    (?P<strict>(?:[^"'/,\w$]++ | "(?:[^"\\]++|\\.)*+"? | ,(?!{_GAP}[\]}}]) | [\w$]++(?!{_GAP}:))++)
+    (?P<strict>(?:[^"'/,\w$\ufeff]++ | "(?:[^"\\]++|\\.)*+"? | ,(?!{_GAP}[\]}}]) | [\w$]++(?!{_GAP}:))++)
     | (?P<comment>{_COMMENT})
     | (?P<key>[\w$]++)
     | '(?P<quoted>(?:[^'\\]++|\\.)*+)'?
-    | ,
+    | [,\ufeff]
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -35,7 +35,7 @@ def read_json(data: bytes) -> Json:
         try:
             return msgspec.json.decode(data)
         except msgspec.DecodeError:
-            strict = _PIECE.sub(_tighten, data.decode("utf-8").replace("\ufeff", ""))
+            strict = _PIECE.sub(_tighten, data.decode("utf-8"))
             value = json.loads(strict, strict=False, parse_constant=_refuse)
             msgspec.json.encode(value)  # Refuses half a surrogate pair, which could never be sent back.
             return value
