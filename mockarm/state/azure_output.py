@@ -79,13 +79,13 @@ def _is_summary(content: dict[str, Json]) -> bool:
 
 
 def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
-    schema, raw = kind.provider.schema, isinstance(field(body.content, "properties"), dict)
+    schema = kind.provider.schema
     passing = frozenset((*kind.embeds, *kind.rules.back_references, "provisioningState"))
     try:
-        read = unflatten(schema, kind.facts.model, body.content, raw, passing)
+        read = unflatten(schema, kind.facts.model, body.content, passing)
     except Misfit as misfit:
         raise Problem(f"{body.source}: in {body.id}, {'.'.join(misfit.path)} must be {misfit.wanted}.") from None
-    envelope = (model_of(schema, kind.facts.model, body.content) or kind.model).fields
+    envelope = {"kind", *(model_of(schema, kind.facts.model, body.content) or kind.model).fields}
     document = {key: item for key, item in read.items() if key in envelope and key not in NEVER_STORED and item != ""}
     if "location" in document:
         document["location"] = normalise(document["location"])

@@ -14,11 +14,12 @@ import msgspec
 from mockarm.arm.call import Pace
 from mockarm.arm.change import Change
 from mockarm.arm.errors import ArmError, GatewayError
-from mockarm.arm.operations import Links, Operation
+from mockarm.arm.ids import parse_id
+from mockarm.arm.operations import Operation
 from mockarm.arm.store import Revision
 from mockarm.messages import Json
 from mockarm.state.database import Changes, Database, locked
-from mockarm.state.records import UNFIT, Record, record_of, resource_of
+from mockarm.state.records import UNFIT, Record, kind_of, record_of, resource_of
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -36,12 +37,13 @@ class StoredError(msgspec.Struct):
 
 
 class StoredOperation(msgspec.Struct, omit_defaults=True):
+    """Part of the folder's format: a change here needs a new version."""
+
     id: str
     name: str
     method: str
     resource_id: str
     location: str
-    links: Links
     started: float
     status: str
     ended: float | None = None
@@ -74,7 +76,7 @@ class Keeper:
         try:
             self._load_resources(sections["resource"])
             self._arm.secrets.update(secret.decode() for secret in sections["secret"])
-            operations = [_operation_of(value) for value in sections["operation"]]
+            operations = [_operation_of(self._arm, value) for value in sections["operation"]]
         except (*UNFIT, ArmError) as error:
             raise self._database.damaged(f"an entry cannot be read: {error}") from None
         finished = {operation.id: operation for operation in operations if operation.ended is not None}
@@ -158,8 +160,9 @@ def _encode_operation(operation: Operation) -> bytes:
     return msgspec.json.encode(stored)
 
 
-def _operation_of(value: bytes) -> Operation:
+def _operation_of(arm: Arm, value: bytes) -> Operation:
     stored = msgspec.json.decode(value, type=StoredOperation)
     error = ArmError(*msgspec.structs.astuple(stored.error)) if stored.error else None
-    fields = msgspec.structs.asdict(stored) | {"error": None if stored.ended is None else error}
-    return Operation(**fields, failure=error)
+    fields = msgspec.structs.asdict(stored)
+    fields["error"] = None if stored.ended is None else error
+    return Operation(**fields, links=kind_of(arm, parse_id(stored.resource_id)).rules.links, failure=error)

@@ -22,7 +22,7 @@ from mockarm.arm.engine import DEPLOYMENTS, GUID
 from mockarm.arm.errors import ArmError
 from mockarm.arm.ids import parse_id
 from mockarm.arm.render import render
-from mockarm.arm.store import Resource
+from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.problem import Problem
 from mockarm.state.azure_output import Body, azure_records, bodies_in, has_more_pages
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
 
 MAX_ID_SEGMENTS = 40
+_ANY_REGION = "westeurope"
 
 
 class Source(msgspec.Struct, forbid_unknown_fields=True):
@@ -87,25 +88,29 @@ def reset(arm: Arm) -> int:
 def _import(change: Change, order: Import) -> Imported:
     arm, store = change.arm, change.store
     records, from_azure = _records(arm, order)
+    earlier = set() if order.replace else store.resources.keys() - records.keys()
     with change:
         if order.replace:
             _clear(change)
         resources = _store(change, records)
         for resource in resources:
             _check_parent(change, resource)
-        _for_each([resource for resource in resources if resource.key in from_azure], partial(drop_mirrors, store))
+        printed = [resource for resource in resources if resource.key in from_azure]
+        _for_each(printed, partial(drop_mirrors, store))
         dropped: list[str] = []
         _for_each(resources, partial(check_references, store, dropped if order.drop_dangling else None))
         _for_each(resources, change.index)
-        _for_each(resources, partial(_check_fit, arm))
+        _for_each(resources, partial(_check_claims, store))
+        _for_each(printed, lambda resource: resource.type.rules.adopt(change, store.resources[resource.key]))
+        _for_each(resources, lambda resource: resource.type.embedded or render(arm, store.resources[resource.key]))
         for before, _ in change.revisions:
             if before and before.key not in store.resources:
                 check_unused(store, before)
-    notes = [f"Dropped {reference}." for reference in dropped] + _notes(arm, order, resources)
-    return Imported(len(resources), len(store.resources) - len(resources), notes)
+    notes = _notes(arm, order, resources) + [f"Dropped {reference}." for reference in dropped]
+    return Imported(len(resources), len(earlier & store.resources.keys()), notes)
 
 
-def _for_each(resources: list[Resource], step: Callable[[Resource], None]) -> None:
+def _for_each(resources: list[Resource], step: Callable[[Resource], object]) -> None:
     for resource in resources:
         try:
             step(resource)
@@ -129,13 +134,21 @@ def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
                 bodies.append(body)
     printed = azure_records(arm, bodies)
     records |= printed
-    for key in sorted(printed):  # az lists a type across groups, and nobody should have to list those too
-        target, location = parse_id(printed[key].id), printed[key].document.get("location")
-        group = target.group_id.lower()
-        if target.group and location and group not in records and (order.replace or not arm.store.get(group)):
-            document = {"location": "westeurope" if location == "global" else location, "properties": {}}
-            records[group] = Record(target.group_id, document)
+    for key, group in _groups_of(printed).items():
+        if order.replace or not arm.store.get(key):
+            records.setdefault(key, group)
     return records, set(printed)
+
+
+def _groups_of(printed: dict[str, Record]) -> dict[str, Record]:
+    """az lists a type across groups, and nobody should have to list those too."""
+    groups: dict[str, Record] = {}
+    for key in sorted(printed):
+        target, location = parse_id(printed[key].id), printed[key].document.get("location", "global")
+        if target.group:
+            document: Json = {"location": _ANY_REGION if location == "global" else location, "properties": {}}
+            groups.setdefault(target.group_id.lower(), Record(target.group_id, document))
+    return groups
 
 
 def _moved(sources: list[Source], subscription: str) -> list[Source]:
@@ -183,15 +196,13 @@ def _check_parent(change: Change, resource: Resource) -> None:
         raise Problem(f"{resource.id} lies in {target.parent}, which is missing.\nImport that in the same command.")
 
 
-def _check_fit(arm: Arm, resource: Resource) -> None:
+def _check_claims(store: Store, resource: Resource) -> None:
     for claim in resource.claims:
-        if holder := arm.store.claims.holder(claim, besides=resource.key):
+        if holder := store.claims.holder(claim, besides=resource.key):
             raise Problem(
-                f"{resource.id} and {arm.store.resources[holder].id} hold the same address, name or priority.\n"
+                f"{resource.id} and {store.resources[holder].id} hold the same address, name or priority.\n"
                 "Change or remove one of them; --replace removes what is stored."
             )
-    if not resource.type.embedded:
-        render(arm, resource)
 
 
 def _notes(arm: Arm, order: Import, resources: Sequence[Resource]) -> list[str]:

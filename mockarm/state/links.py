@@ -12,7 +12,7 @@ from mockarm.problem import Problem
 
 
 def drop_mirrors(store: Store, resource: Resource) -> None:
-    """Azure lists who uses a resource in read-only fields. Stored as references, each would block the other's delete."""
+    """Azure lists a resource's users in read-only fields. Kept as references, they would stop those from going."""
     for slot in reversed(list(slots(resource.type.reference_paths, resource.properties))):
         if _is_read_only(resource.type, slot.path) and _is_ours(resource, slot):
             target = store.get(slot.target.lower())

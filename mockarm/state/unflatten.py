@@ -7,6 +7,7 @@ keeps read-only fields, and fields and enum values that are newer than the catal
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 from mockarm.arm.errors import ArmError
@@ -15,6 +16,11 @@ from mockarm.messages import Json
 
 _RENAMED = re.compile(r"(?:name|type|etag)?properties(name|type|etag)")
 """A lifted field whose name was taken: `typePropertiesType`."""
+_ENVELOPE = ("id", "name", "type", "etag", "kind", "location", "tags", "sku", "zones", "identity")
+"""Never lifted, even where the catalogue lacks them."""
+_AZURES_SPELLING = re.compile(r"[a-z][A-Za-z0-9]*")
+"""Any other unknown field is a client's own, as PowerShell's `SubnetsText` is."""
+_ADDED = ("resourceGroup", "systemData")
 
 
 class Misfit(Exception):
@@ -37,32 +43,34 @@ def model_of(schema: Schema, shape: str, value: Json) -> Model | None:
     return schema.model(field(model.variants, tag) or shape)
 
 
-def unflatten(schema: Schema, shape: str, value: dict[str, Json], raw: bool, skip: frozenset[str]) -> dict[str, Json]:
-    """`raw` is for a body in Azure's own shape, whose unknown fields are Azure's. Fields in `skip` pass as they are."""
+def unflatten(schema: Schema, shape: str, value: dict[str, Json], skip: Collection[str] = ()) -> dict[str, Json]:
+    """The fields of `properties` that are in `skip` pass as they are."""
     model = model_of(schema, shape, value) or Model()
     inner_shape = model.fields.get("properties", "")
     own, inner = _spellings(*model.fields), schema.model(inner_shape)
+    given_properties = field(value, "properties") if inner else None
+    if not isinstance(given_properties, dict | None):
+        raise Misfit("an object in properties")
     result: dict[str, Json] = {}
-    lifted: dict[str, Json] = {}
+    lifted = dict(given_properties or {})
     for given, item in value.items():
-        key = own.get(fold(given))
-        if item is None:
+        folded = fold(given)
+        key = own.get(folded)
+        if item is None or (inner and key == "properties"):
             continue
-        if inner and key == "properties":
-            if not isinstance(item, dict):
-                raise Misfit("an object in properties")
-            lifted |= item
-        elif key in skip:
+        if key and key in skip:
             result[key] = item
         elif key:
-            if (read := _field(schema, key, model.fields[key], item, raw)) is not None:
+            if (read := _field(schema, key, model.fields[key], item)) is not None:
                 result[key] = read
-        elif inner and not raw:
-            lifted[renamed[1] if (renamed := _RENAMED.fullmatch(fold(given))) else given] = item
-        elif raw and given != "resourceGroup":  # which az adds beside every ID
+        elif inner and folded in _ENVELOPE and folded not in inner.fields:
+            result[folded] = item
+        elif inner and given_properties is None:
+            lifted[renamed[1] if (renamed := _RENAMED.fullmatch(folded)) else given] = item
+        elif _AZURES_SPELLING.fullmatch(given) and given not in _ADDED:
             result[given] = item
     if lifted:
-        result["properties"] = unflatten(schema, inner_shape, lifted, raw, skip)
+        result["properties"] = unflatten(schema, inner_shape, lifted, skip)
     return result
 
 
@@ -71,27 +79,27 @@ def _spellings(*fields: str) -> dict[str, str]:
     return {fold(name): name for name in fields}
 
 
-def _field(schema: Schema, key: str, shape: str, value: Json, raw: bool) -> Json:
+def _field(schema: Schema, key: str, shape: str, value: Json) -> Json:
     try:
-        return _value(schema, shape, value, raw)
+        return _value(schema, shape, value)
     except Misfit as misfit:
         misfit.path.insert(0, key)
         raise
 
 
-def _value(schema: Schema, shape: str, value: Json, raw: bool) -> Json:
+def _value(schema: Schema, shape: str, value: Json) -> Json:
     if shape[0] == "[":
         if not isinstance(value, list):
             raise Misfit("a list")
-        items = (_value(schema, shape[1:-1], item, raw) for item in value if item is not None)
+        items = (_value(schema, shape[1:-1], item) for item in value if item is not None)
         return [item for item in items if item is not None]
     if shape[0] == "{" or schema.model(shape):
         if not isinstance(value, dict):
             raise Misfit("an object")
         if shape[0] == "{":
-            return {key: _value(schema, shape[1:-1], item, raw) for key, item in value.items() if item is not None}
+            return {key: _value(schema, shape[1:-1], item) for key, item in value.items() if item is not None}
         if not schema.is_reference(shape):
-            return unflatten(schema, shape, value, raw, frozenset())
+            return unflatten(schema, shape, value)
     try:
         return schema.reader(shape)(value)
     except ArmError:

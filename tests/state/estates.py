@@ -1,4 +1,15 @@
-"""A small estate with embedded children, references and claims, and a spare route table."""
+"""A small estate with embedded children, references and claims, and the things that state tests do to one."""
+
+import json
+import resource
+from contextlib import contextmanager
+
+import pytest
+
+from mockarm.arm.call import Pace, parse_call
+from mockarm.problem import Problem
+from mockarm.state.importing import Import, Source, import_sources
+from mockarm.state.snapshot import encode_snapshot, take_snapshot
 
 VNET = "virtualNetworks/Hub-Net"
 SUBNET = f"{VNET}/subnets/Web"
@@ -17,3 +28,40 @@ def build_estate(azure):
     azure.put(VNET, SPACE | {"subnets": subnets}, tags={"Owner": "Contoso Payments"})
     configuration = {"name": "primary", "properties": {"subnet": azure.ref(SUBNET)}}
     azure.put("networkInterfaces/nic", {"ipConfigurations": [configuration]})
+
+
+def export(azure, anonymise=False):
+    return encode_snapshot(take_snapshot(azure.arm, anonymise))
+
+
+def load(azure, *contents, **options):
+    sources = [Source(f"file-{number}", json.loads(json.dumps(content))) for number, content in enumerate(contents)]
+    return import_sources(azure.arm, Import(sources, **options))
+
+
+def refused_load(azure, *contents, **options):
+    """The message of an import that must change nothing."""
+    before = azure.everything()
+    with pytest.raises(Problem) as refusal:
+        load(azure, *contents, **options)
+    assert azure.everything() == before
+    return str(refusal.value)
+
+
+@contextmanager
+def full_disk():
+    """No file can grow, which the system reports as it does a full disk: Python ignores the signal."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def start_slowly(azure, method, path, body=None, failure=None):
+    """The address to poll."""
+    call = parse_call(azure.request(method, path, body))
+    call.pace = Pace(3600, failure=failure)
+    response = azure.arm.handle(call)
+    return response.headers.get("Azure-AsyncOperation") or response

@@ -1,9 +1,10 @@
+import json
 import os
-import resource
 import shutil
 import sqlite3
 import stat
 import subprocess
+import zlib
 from contextlib import closing, contextmanager
 
 import pytest
@@ -12,10 +13,10 @@ from mockarm.arm.call import Pace, parse_call
 from mockarm.arm.errors import ArmError
 from mockarm.problem import Problem
 from mockarm.sandbox import Sandbox
-from mockarm.settings import Settings
+from mockarm.settings import DEFAULT_SUBSCRIPTION, Settings
 from mockarm.state.folder import keep_in_folder
 from tests.inprocess import Azure
-from tests.state.estates import SPACE, SUBNET, VNET, build_estate
+from tests.state.estates import SPACE, SUBNET, VNET, build_estate, export, full_disk, start_slowly
 
 
 @pytest.fixture
@@ -26,32 +27,8 @@ def folder(tmp_path):
 @contextmanager
 def started(folder, **settings):
     sandbox = Sandbox(Settings(**settings))
-    azure = Azure.through(sandbox) if not folder.exists() else Azure.through(Sandbox(Settings()))
-    azure.arm, azure.clock, azure.handle = sandbox.arm, sandbox.clock, lambda sent: sandbox.handle(parse_call(sent))
-    is_new = not folder.exists()
     with keep_in_folder(sandbox, folder):
-        if is_new:
-            azure.put(azure.group, location="westeurope")
-        yield azure
-
-
-@contextmanager
-def full_disk():
-    """No file can grow, which the system reports as it does a full disk: Python ignores the signal."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-def start_slowly(azure, method, path, body=None, failure=None):
-    """The address to poll."""
-    call = parse_call(azure.request(method, path, body))
-    call.pace = Pace(3600, failure=failure)
-    response = azure.arm.handle(call)
-    return response.headers.get("Azure-AsyncOperation") or response
+        yield Azure.through(sandbox)
 
 
 def contents(folder):
@@ -143,6 +120,31 @@ def test_a_second_user_of_the_folder_is_refused(folder):
         azure.put("routeTables/table")
 
 
+def test_the_first_format_version_still_opens(folder):
+    group = f"/subscriptions/{DEFAULT_SUBSCRIPTION}/resourceGroups/old"
+    table = f"{group}/providers/Microsoft.Network/routeTables/old"
+    stored = {"value": {"location": "westus", "properties": {}}, "etag": "1"}
+    operation = {"id": "a", "name": "PutRouteTableOperation", "method": "PUT", "resource_id": table, "started": 1.0}
+    error = {"code": "Doomed", "message": "", "status": 500, "details": []}
+    entries = [
+        ("resource", group.lower(), [1, {"id": group, **stored}]),
+        ("resource", table.lower(), [2, {"id": table, **stored}]),
+        ("operation", "a", operation | {"location": "westus", "status": "InProgress", "error": error}),
+    ]
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "state.db", isolation_level=None)) as connection:
+        connection.executescript(
+            "PRAGMA application_id = 1832997453; PRAGMA user_version = 1; "
+            "CREATE TABLE entries (section, key, value, checksum, UNIQUE (section, key))"
+        )
+        for section, key, content in entries:
+            value = json.dumps(content).encode()
+            checksum = zlib.crc32(section.encode() + value)
+            connection.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", (section, key, value, checksum))
+    with started(folder) as azure:
+        assert azure.properties(table)["provisioningState"] == "Failed"
+
+
 def newer(file):
     with closing(sqlite3.connect(file)) as connection:
         connection.execute("PRAGMA user_version = 2")
@@ -176,7 +178,7 @@ def test_a_damaged_store_keeps_the_log_of_a_killed_process(folder, tmp_path):
     with started(folder) as azure:
         azure.put("routeTables/last")
         killed = shutil.copytree(folder, tmp_path / "killed")
-    (killed / "state.db").write_bytes((killed / "state.db").read_bytes().replace(b"10.0.1.0", b"10.0.7.0"))
+    (killed / "state.db").write_bytes((killed / "state.db").read_bytes().replace(b"filler-20", b"filler-xx"))
     before = contents(killed)
     with pytest.raises(Problem, match="damaged"), started(killed):
         pass
@@ -201,3 +203,39 @@ def test_a_file_in_place_of_the_folder_is_named(folder):
     folder.touch()
     with pytest.raises(Problem, match="not a folder"), started(folder):
         pass
+
+
+def deploy_with_secret(azure, pace=None):
+    table = {"type": "Microsoft.Network/routeTables", "apiVersion": "2024-05-01", "name": "t", "location": "westus"}
+    template = {
+        "$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
+        "contentVersion": "1.0.0.0",
+        "parameters": {"used": {"type": "securestring"}, "unused": {"type": "securestring"}},
+        "resources": [table | {"tags": {"key": "[concat('key=', parameters('used'))]"}}],
+    }
+    parameters = {"used": {"value": "hunter2-used"}, "unused": {"value": "hunter2-idle"}}
+    body = {"properties": {"mode": "Incremental", "template": template, "parameters": parameters}}
+    deployment = f"{azure.group}/providers/Microsoft.Resources/deployments/one"
+    call = parse_call(azure.request("PUT", deployment, body))
+    call.pace = pace
+    return deployment, azure.arm.handle(call).headers["Azure-AsyncOperation"]
+
+
+def test_secure_parameters_reach_no_snapshot_even_after_a_restart(folder):
+    with started(folder) as azure:
+        deploy_with_secret(azure)
+        assert b"hunter2" not in export(azure)
+    assert b"hunter2-idle" not in b"".join(contents(folder).values())
+    with started(folder) as azure:
+        assert azure.get("routeTables/t")["tags"] == {"key": "key=hunter2-used"}
+        assert b"hunter2" not in export(azure)
+
+
+def test_a_deployment_in_progress_has_failed_after_a_restart(folder):
+    with started(folder) as azure:
+        deployment, poll = deploy_with_secret(azure, Pace(3600))
+        assert azure.properties(deployment)["provisioningState"] == "Running"
+    with started(folder) as azure:
+        assert azure.get(poll)["status"] == azure.properties(deployment)["provisioningState"] == "Failed"
+        deploy_with_secret(azure)
+        assert azure.properties(deployment)["provisioningState"] == "Succeeded"

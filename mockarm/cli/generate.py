@@ -1,0 +1,56 @@
+"""`mockarm generate`: a seeded hub-and-spoke estate."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from mockarm.cli.state import folder_option, import_and_report, replace_option
+from mockarm.problem import Problem
+from mockarm.state.generate import MAX_RESOURCES
+
+
+@click.command()
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N", help="One seed gives one estate."
+)
+@click.option(
+    "--resources",
+    type=click.IntRange(1, MAX_RESOURCES),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="How many, counting groups and children such as subnets.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write a snapshot, and store nothing. - is standard output.")
+@click.option("--import-blocks", is_flag=True, help="Also print Terraform import blocks for the estate.")
+@replace_option
+@folder_option
+def command(
+    seed: int, resources: int, output: str | None, import_blocks: bool, replace: bool, folder: Path | None
+) -> None:
+    """Build a hub-and-spoke estate, and store it where `mockarm state import` would."""
+    if output and (folder or replace):
+        raise Problem("--output stores nothing, so it does not go with --state or --replace.")
+    if output == "-" and import_blocks:
+        raise Problem("The snapshot and the import blocks cannot both go to standard output. Give --output a file.")
+    from mockarm.settings import DEFAULT_SUBSCRIPTION
+    from mockarm.state.generate.estate import generate
+    from mockarm.state.snapshot import encode_snapshot, take_snapshot
+    from mockarm.state.sources import write_whole
+
+    subscription = (None if folder else os.environ.get("MOCKARM_SANDBOX")) or DEFAULT_SUBSCRIPTION
+    with click.progressbar(
+        length=resources, label="Generating", file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+        arm = generate(seed, resources, subscription, progress=lambda count: bar.update(count - bar.pos))
+    snapshot = take_snapshot(arm)
+    if output:
+        write_whole(output, encode_snapshot(snapshot))
+    else:
+        import_and_report([{"name": "the estate", "content": snapshot}], folder, replace=replace)
+    if import_blocks:
+        from mockarm.state.generate import import_blocks as blocks
+
+        click.echo("\n".join(blocks.import_blocks(snapshot)), nl=False)
