@@ -81,7 +81,8 @@ class ResourceType:
     def tracked(self) -> bool:
         """Whether Resource Manager itself knows it, and shows it in the resource list."""
         has_tags = "tags" in self.model.fields and "location" not in self.model.read_only
-        return self.located and has_tags and not self.embedded and self.provider.namespace != RESOURCES
+        is_apart = self.rules.untracked or self.provider.namespace == RESOURCES
+        return self.located and has_tags and not (is_apart or self.embedded)
 
     @cached_property
     def label(self) -> str | None:

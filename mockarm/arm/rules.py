@@ -73,6 +73,8 @@ class Rules:
     type_label: str | None = ""
     """The body's `type`, if it is not the type's name. `None` leaves it out."""
     etag_format: str | None = 'W/"{}"'
+    untracked: bool = False
+    """For a type whose model has a location and tags, although Resource Manager does not list it."""
     shows_state: bool = True
     has_guid: bool | None = None
     """Whether it gets a `resourceGuid`; by default, if its model has one."""
