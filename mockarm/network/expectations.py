@@ -1,11 +1,11 @@
-"""Checks that many families make in the same words."""
+"""What many families expect of a write, in the same words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from mockarm.arm.change import Change, Write
-from mockarm.arm.errors import GatewayError, invalid_format
+from mockarm.arm.errors import ArmError, GatewayError, invalid_format
 from mockarm.arm.rules import Rules
 from mockarm.arm.store import Resource
 from mockarm.messages import Json
@@ -39,6 +39,14 @@ def changed(write: Write, field: str) -> bool:
     return str(write.previous.properties.get(field)).lower() != str(write.properties.get(field)).lower()
 
 
+def require_unchanged(write: Write, *fields: str) -> None:
+    """A field that had no value may still be given one."""
+    for key in fields:
+        if write.previous and write.previous.properties.get(key) and changed(write, key):
+            message = f"Property {key} of resource {write.resource.id} cannot be changed once it is created."
+            raise ArmError("PropertyChangeNotAllowed", message)
+
+
 def repeated(values: Iterable[Json]) -> Json:
     """The first value that comes twice, letter case apart; else `None`."""
     seen = set()
@@ -59,3 +67,25 @@ def refuse_nested(change: Change, resource: Resource) -> None:
             "Please delete all nested resources before deleting this resource."
         )
         raise GatewayError("CannotDeleteResource", message, 409)
+
+
+def require_subnet_named(write: Write, name: str) -> None:
+    """Some services live only in a subnet that is named for them."""
+    subnet = write.target(write.properties.get("subnet"))
+    if subnet and subnet.name.lower() != name.lower():
+        message = f"Subnet {subnet.id} cannot be used by {write.resource.id}. The subnet must be named '{name}'."
+        raise ArmError(f"Invalid{name}Name", message)
+
+
+def require_range(write: Write, name: str, value: int, allowed: range) -> None:
+    if value not in allowed:
+        raise ArmError(
+            f"{write.resource.type.noun}{name}IsOutOfRange",
+            f"Resource {write.resource.id} has invalid value of {name} ({value}). "
+            f"The value must be between {allowed[0]} and {allowed[-1]}.",
+        )
+
+
+def keep(write: Write, field: str, make: Callable[[], Json]) -> None:
+    """Set a field that the service chooses once, whatever the body says."""
+    write.properties[field] = (write.previous and write.previous.properties.get(field)) or make()

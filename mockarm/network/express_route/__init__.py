@@ -1,0 +1,1 @@
+"""ExpressRoute circuits, ports and gateways."""

@@ -1,0 +1,21 @@
+"""The resources around one: its children, and those that refer to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mockarm.arm.store import Resource, Store
+from mockarm.messages import Json
+
+
+def children_of(store: Store, resource: Resource, segment: str) -> list[Resource]:
+    return store.children(resource.key, f"{resource.type.key}/{segment.lower()}")
+
+
+def users_of(store: Store, resource: Resource, path: str) -> list[Resource]:
+    """Those whose reference stands at `path`, in the order of their IDs."""
+    return [store.resources[key] for at, key in sorted(store.referrers(resource.key)) if at == path]
+
+
+def references_to(resources: Iterable[Resource]) -> list[Json]:
+    return [{"id": resource.id} for resource in resources]

@@ -1,0 +1,1 @@
+"""Virtual network gateways, and their connections to other networks."""

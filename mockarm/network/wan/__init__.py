@@ -1,0 +1,1 @@
+"""Virtual WAN: hubs, their routing, and the gateways in them."""
