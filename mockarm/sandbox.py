@@ -53,7 +53,7 @@ class Sandbox:
             tenant=tenant,
         )
         self.journal = Journal(self.clock, self.arm)
-        self.faults = Faults(self.arm, self.identity, settings.seed)
+        self.faults = Faults(self.arm, settings.seed, settings.can_break_connections)
         self.arm.dispatch = lambda request: self.handle(parse_call(request))
         self._request_ids = map(f"{self.arm.guid()[:24]}{{:012x}}".format, itertools.count())
         for profile in settings.profiles:
