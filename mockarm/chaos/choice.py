@@ -1,0 +1,78 @@
+"""How a user names a profile: `NAME` or `FILE`, then `:parameter=value,...`. The quick commands import only this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from mockarm import profiles
+from mockarm.problem import Problem, did_you_mean
+
+BUNDLED = Path(profiles.__file__).parent
+MAX_FILE_BYTES = 256 * 1024
+
+_PARAMETERS = re.compile(r"((?:[A-Za-z]:[\\/])?[^:]*):(.*)", re.DOTALL)
+
+
+class Choice(NamedTuple):
+    source: str
+    """A bundled name, or a file's path."""
+    parameters: dict[str, str]
+
+    @property
+    def is_file(self) -> bool:
+        return self.source.lower().endswith(".toml") or "/" in self.source or "\\" in self.source
+
+    @property
+    def name(self) -> str:
+        return Path(self.source.replace("\\", "/")).stem if self.is_file else self.source
+
+
+def parse_choice(text: str) -> Choice:
+    head, suffix, rest = text.partition(".toml:")  # such a path may hold colons of its own
+    if suffix:
+        source = f"{head}.toml"
+    elif not text.endswith(".toml") and (found := _PARAMETERS.fullmatch(text)) and found[2][:1] not in ("/", "\\"):
+        source, rest = found.groups()
+    else:
+        source = text
+    parameters = {}
+    for item in filter(None, rest.split(",")):
+        name, equals, value = item.partition("=")
+        if not equals:
+            raise Problem(f"'{item}' in '{text}' is not a parameter. Write PROFILE:name=value,name=value.")
+        parameters[name.strip()] = value.strip()
+    return Choice(source, parameters)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("*.toml"))
+
+
+def read_profile(choice: Choice) -> str:
+    if choice.is_file:
+        return read_text(Path(choice.source).expanduser())
+    names = bundled_names()
+    if choice.source not in names:
+        hint = f" For the file, write ./{choice.source}." if Path(choice.source).is_file() else ""
+        hint = hint or did_you_mean(choice.source, names)
+        raise Problem(f"there is no profile '{choice.source}'.{hint} `mockarm faults list` shows them all.")
+    return read_text(BUNDLED / f"{choice.source}.toml")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Problem(f"cannot read {path}: {error.strerror}. Check the path.") from None
+    except ValueError:
+        raise Problem(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def files_for(texts: Iterable[str]) -> dict[str, str]:
+    """The contents of the files among these profiles. A server has another working folder, or another disk."""
+    choices = map(parse_choice, texts)
+    return {choice.source: read_profile(choice) for choice in choices if choice.is_file}

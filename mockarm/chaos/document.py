@@ -1,0 +1,84 @@
+"""Reading the TOML that users write into typed records, with errors that name the place and the nearest valid word."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from mockarm.chaos.choice import MAX_FILE_BYTES
+from mockarm.chaos.values import decode_custom
+from mockarm.problem import Problem, did_you_mean
+
+T = TypeVar("T")
+
+_MISSPELT = re.compile(r"Object contains unknown field `(?P<key>.*)`|Invalid (enum )?value '(?P<value>.*)'", re.DOTALL)
+_TOML_WORDS = {"object": "a table", "array": "a list", "str": "text", "int": "a whole number", "float": "a number"}
+
+
+def parse_toml(text: str, where: str) -> dict[str, Any]:
+    if len(text) > MAX_FILE_BYTES:
+        raise Problem(f"{where} is longer than {MAX_FILE_BYTES // 1024} KB. Split it.")
+    try:
+        plain: dict[str, Any] = msgspec.to_builtins(tomllib.loads(text))  # dates become text, as api-versions are
+    except (ValueError, RecursionError) as error:
+        raise Problem(f"{where} is not valid TOML: {error}.") from None
+    return plain
+
+
+def convert(value: object, kind: type[T], where: str) -> T:
+    try:
+        return msgspec.convert(value, kind, dec_hook=decode_custom)
+    except msgspec.ValidationError as error:
+        reason, _, place = str(error).partition(" - at `$")
+    place = place.strip(".`")
+    steps: list[str | int] = [int(step) if step.isdigit() else step for step in re.findall(r"[\w-]+", place)]
+    if found := _MISSPELT.fullmatch(reason):
+        word = found["key"] if found["key"] is not None else found["value"]
+        valid = list(dict.fromkeys(_words_at(inspect.type_info(kind), value, steps)))
+        noun = "key" if found["key"] is not None else "effect" if steps[-1] == "kind" else "value"
+        reason = f"unknown {noun} '{word}'." + (did_you_mean(word, valid) or f" Choose from: {', '.join(valid)}.")
+    else:
+        reason = reason.replace("Object missing required field", "it needs the key").replace(" | null", "")
+        reason = re.sub(r"`([a-z |]+)`(?!$)|(?<=got )`(\w+)`", _in_toml_words, reason)
+        reason = f"{reason[0].lower()}{reason[1:].removesuffix('.')}{'' if reason.endswith('?') else '.'}"
+    place = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", place)
+    raise Problem(f"{where}{f', {place}' if place else ''}: {reason}")
+
+
+def _in_toml_words(found: re.Match[str]) -> str:
+    return " or ".join(_TOML_WORDS.get(name, name) for name in (found[1] or found[2]).split(" | "))
+
+
+def _words_at(kind: inspect.Type, value: Any, steps: list[str | int]) -> Iterator[str]:
+    """The keys or values that may stand at a place in a document."""
+    match kind:
+        case inspect.Metadata():
+            yield from _words_at(kind.type, value, steps)
+        case inspect.UnionType():
+            for member in kind.types:
+                yield from _words_at(member, value, steps)
+        case inspect.LiteralType() if not steps:
+            yield from map(str, kind.values)
+        case inspect.CollectionType() if steps and isinstance(value, list):
+            yield from _words_at(kind.item_type, value[int(steps[0])], steps[1:])
+        case inspect.DictType() if isinstance(value, dict):
+            for item in value.values():
+                yield from _words_at(kind.value_type, item, steps)
+        case inspect.StructType() if isinstance(value, dict):
+            yield from _words_in_table(kind, value, steps)
+
+
+def _words_in_table(kind: inspect.StructType, value: dict[str, Any], steps: list[str | int]) -> Iterator[str]:
+    if kind.tag_field and steps == [kind.tag_field]:
+        yield str(kind.tag)
+    elif not kind.tag_field or value.get(kind.tag_field) == kind.tag:
+        for field in kind.fields:
+            if not steps:
+                yield field.encode_name
+            elif field.encode_name == steps[0]:
+                yield from _words_at(field.type, value.get(field.encode_name), steps[1:])

@@ -1,0 +1,71 @@
+"""Writes that are refused because something they refer to is not ready."""
+
+from collections.abc import Iterator
+
+from mockarm.arm.change import Change
+from mockarm.arm.errors import ArmError
+from mockarm.arm.store import Resource
+from mockarm.chaos.effects.base import Effect
+from mockarm.chaos.effects.conflict import retryable
+from mockarm.chaos.turn import Proceed, Turn
+from mockarm.chaos.values import NO_TIME, Duration
+from mockarm.messages import Outcome
+
+_CODE = "ReferencedResourceNotProvisioned"
+
+
+class NotProvisioned(Effect, frozen=True, tag="not-provisioned"):
+    """Refuse a PUT that refers to a resource which is Failed (400) or Updating (429, or 400 for a peering).
+
+    With `linger`, a resource counts as Updating for that long after its last change, although it shows Succeeded.
+    """
+
+    updating: bool = True
+    linger: Duration = NO_TIME
+
+    reaches_deployments = True
+    needs_history = True
+
+    def apply(self, turn: Turn, proceed: Proceed) -> Outcome:
+        changed = {change.resource.key: change.resource for change in turn.history.within(self.linger)}
+        for user, target in _references(turn):
+            state = turn.arm.operations.state_of(target)
+            if state == "Succeeded" and target.key in changed:
+                state = "Updating"
+            if state == "Failed" or (state == "Updating" and self.updating):
+                return turn.instead(None, _refusal(turn, user, target, state).response())
+        return proceed()
+
+
+def _references(turn: Turn) -> Iterator[tuple[Resource, Resource]]:
+    """A rehearsal of the write finds them as the engine would, those of inline children included."""
+    arm, target = turn.arm, turn.call.id
+    if (
+        turn.call.request.method != "PUT"
+        or target.tail
+        or not target.group
+        or target.namespace == "Microsoft.Resources"
+    ):
+        return
+    try:
+        arm.require_parent(target, "PUT")
+        with Change(arm, turn.call.api_version, rehearsal=True) as change:
+            written = list(arm.store.tree(change.write(target.text, turn.call.json(), trusted=False)))
+            keys = [(user, reference.key) for user in written for reference in user.references]
+    except ArmError:
+        return  # the engine gives its own answer
+    for user, key in keys:
+        if (referenced := arm.store.get(key)) and referenced.root != user.root:
+            yield user, referenced
+
+
+def _refusal(turn: Turn, user: Resource, target: Resource, state: str) -> ArmError:
+    running = turn.arm.operations.on(target.root)
+    message = (
+        f"Cannot proceed with operation because resource {target.id} used by resource {user.id} is not in Succeeded "
+        f"state. Resource is in {state} state and the last operation that updated/is updating the resource is "
+        f"{running[-1].name if running else f'Put{target.type.noun}Operation'}."
+    )
+    if state == "Failed" or user.type.is_a("virtualNetworks/virtualNetworkPeerings"):
+        return ArmError(_CODE, message)
+    return retryable(_CODE, message)

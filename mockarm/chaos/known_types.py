@@ -1,0 +1,49 @@
+"""The resource types that a rule may name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from mockarm import network
+from mockarm.arm.catalogue import ResourceType
+from mockarm.arm.providers import BUILT_IN
+from mockarm.chaos.subject import FRONT_DOOR_LISTS
+from mockarm.chaos.values import glob_test
+from mockarm.problem import did_you_mean
+
+_PROVIDERS = {**BUILT_IN, **network.PROVIDERS}
+
+
+@lru_cache(maxsize=1024)
+def refusal(pattern: str, store_unknown: bool) -> str:
+    """Why a type pattern can match nothing; empty if it can match."""
+    pattern = pattern.removeprefix("!")
+    if store_unknown and "/" in pattern and pattern.partition("/")[0].lower() not in _PROVIDERS:
+        return ""
+    fits = glob_test([pattern])
+    if any(map(fits, _names())) or any(map(fits, _part_names())):
+        return ""
+    names = [*_names(), *_part_names()]
+    by_ending = [name for name in names if name.lower().endswith(f"/{pattern.lower()}")]
+    hint = f" Did you mean '{by_ending[0]}'?" if by_ending else did_you_mean(pattern, names)
+    return f"no resource type matches '{pattern}'.{hint}"
+
+
+@cache
+def _names() -> list[str]:
+    names = [name for provider in _PROVIDERS.values() for name in provider().facts]
+    return names + [f"Microsoft.Resources/{name}" for name in FRONT_DOOR_LISTS]
+
+
+@cache
+def _part_names() -> list[str]:
+    """Children without a URL of their own. Finding them builds every type, so it is left for last."""
+    return [name for provider in _PROVIDERS.values() for kind in provider().types() for name in _parts(kind)]
+
+
+def _parts(kind: ResourceType) -> Iterator[str]:
+    for child in (child for kinds in kind.embeds.values() for child in kinds if not child.verbs):
+        yield child.name
+        if child.name.count("/") < 5:  # a model can contain itself
+            yield from _parts(child)
