@@ -57,7 +57,7 @@ def test_both_protocols_reach_one_emulator(url):
 def test_a_fault_that_breaks_connections_is_refused_when_turned_on(url):
     with client_of(url) as client:
         assert "lowercase-ids" in client.get("/_mockarm/faults").text
-        response = client.post("/_mockarm/faults", json={"profile": "half-rolled-out-http2"})
+        response = client.post("/_mockarm/faults", json={"profiles": ["half-rolled-out-http2"]})
     assert response.status_code == 400
     assert "ASGI" in response.text
 

@@ -113,6 +113,9 @@ class Http1:
 
     def _serve(self, message: RawRequestMessage, payload: StreamReader) -> bool:
         """Start on the first request in the queue, unless its body is still to come."""
+        if message.version.major != 1 or not message.path:
+            self._refuse(refusals.bad_request("The request line must be: METHOD TARGET HTTP/1.1"))
+            return False
         if message.method == "CONNECT":
             self._connect(message)
             return False

@@ -97,6 +97,10 @@ class Rig(Script):
         )
 
 
+def frame(kind, flags, stream, payload=b""):
+    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
+
+
 def read_to_end(sock):
     return b"".join(iter(lambda: sock.recv(65536), b""))
 

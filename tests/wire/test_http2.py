@@ -7,9 +7,10 @@ from h2.settings import SettingCodes
 
 from mockarm.clock import Signal
 from mockarm.messages import CutResponse, DropConnection, GoAway, ResetStream, Response, SlowResponse, Stall, Wait
-from tests.wire.rig import BODY, OK, eventually, read_to_end
+from tests.wire.rig import BODY, OK, eventually, frame, read_to_end
 
 LARGE = Response(200, {}, bytes(range(256)) * 1000)
+LITERAL_FIELD = b"\x00\x01a\x01b"
 
 
 def test_the_app_is_told_the_protocol_and_the_stream(rig):
@@ -185,7 +186,7 @@ def test_a_request_sent_before_the_clients_goaway_is_still_answered(rig):
     rig.outcomes["/"] = OK
     client = rig.http2()
     stream = client.open("GET", "/")
-    goaway = b"\x00\x00\x08\x07\x00" + bytes(12)
+    goaway = frame(7, 0, 0, bytes(8))
     client.sock.sendall(client.h2.data_to_send() + goaway)
     assert client.answer(stream) == (200, BODY)
 
@@ -215,7 +216,10 @@ def test_a_malformed_request_is_reset_and_spares_the_connection(rig, header):
     assert len(rig.requests) == 1
 
 
-def test_a_broken_frame_gets_goaway(rig):
+@pytest.mark.parametrize("length", range(1, len(LITERAL_FIELD)))
+def test_a_header_block_cut_anywhere_gets_goaway(rig, length):
+    """The native codec panics on some of these, which Python sees as a BaseException."""
     client = rig.http2()
-    client.sock.sendall(b"\x00\x00\x01\x01\x05\x00\x00\x00\x01\xff")
+    client.sock.sendall(frame(1, 5, 1, LITERAL_FIELD[:length]))
     assert client.wait_for(events.ConnectionTerminated).error_code != ErrorCodes.NO_ERROR
+    assert rig.is_serving()

@@ -13,14 +13,10 @@ from mockarm.clock import Signal
 from mockarm.messages import MAX_BODY_BYTES, Response, Wait
 from mockarm.wire import exchange, listener
 from mockarm.wire.limits import MAX_CANCELLED_STREAMS, MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
-from tests.wire.rig import BODY, OK, Rig, eventually, fetch, read_to_end
+from tests.wire.rig import BODY, OK, Rig, eventually, fetch, frame, read_to_end
 
 MEGABYTE = Response(200, {}, bytes(2**20))
 GET = b"GET /asked HTTP/1.1\r\nHost: localhost\r\n\r\n"
-
-
-def frame(kind, flags, stream, payload=b""):
-    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
 
 
 def is_closed(sock):
