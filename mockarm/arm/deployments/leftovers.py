@@ -21,4 +21,10 @@ def leftovers(arm: Arm, group_id: str, written: Iterable[str]) -> list[Resource]
             key = parse_id(key).parent
     group = arm.store.get(group_id.lower())
     found = [item for item in arm.store.tree(group) if item.type.tracked and item.key not in kept] if group else []
-    return sorted(found, key=lambda item: -item.position)
+    return sorted((item for item in found if not _is_managed(arm, item)), key=lambda item: -item.position)
+
+
+def _is_managed(arm: Arm, resource: Resource) -> bool:
+    """Whether another resource made it, and names it in a read-only field: a private endpoint's interface."""
+    users = arm.store.referrers(resource.key)
+    return any(not arm.store.resources[key].type.is_writable(path.partition(".")[0]) for path, key in users)

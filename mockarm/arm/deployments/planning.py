@@ -71,7 +71,8 @@ class Planner:
             plan = self._plan(target, body, self._given(body, []), 0)
             ids = list(self._look_ahead(plan))
         except TemplateError as error:
-            raise self.invalid_template("Deployment template validation failed", error) from None
+            message = f"Deployment template validation failed: '{error}'."
+            raise GatewayError("InvalidTemplate", self.secrets.masked(message)) from None
         self.budget.renew()
         return plan, ids
 
@@ -83,9 +84,6 @@ class Planner:
         if parent.depth == MAX_NESTING:
             raise TemplateError(f"Deployments are nested more than {MAX_NESTING} levels deep.")
         return self._plan(parse_id(resource.id), body, self._given(body, gaps), parent.depth + 1)
-
-    def invalid_template(self, lead: str, error: TemplateError) -> ArmError:
-        return GatewayError("InvalidTemplate", self.secrets.masked(f"{lead}: '{error}'."))
 
     def _look_ahead(self, plan: Plan) -> Iterator[str]:
         with suppress(Unresolved):

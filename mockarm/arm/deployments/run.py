@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import msgspec
 
-from mockarm.arm import locks
 from mockarm.arm.call import Pace
 from mockarm.arm.deployments import history
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved
@@ -17,10 +16,10 @@ from mockarm.arm.deployments.language.resources import Declared
 from mockarm.arm.deployments.language.values import Object
 from mockarm.arm.deployments.leftovers import leftovers
 from mockarm.arm.deployments.planning import Plan, Planner
-from mockarm.arm.deployments.sending import Reply, Sender, ended_badly, status_name
+from mockarm.arm.deployments.progress import Progress
+from mockarm.arm.deployments.sending import Reply, Sender, ended_badly
 from mockarm.arm.deployments.tasks import Task, spawn
-from mockarm.arm.errors import ArmError, GatewayError
-from mockarm.arm.ids import parse_id
+from mockarm.arm.errors import ArmError
 from mockarm.clock import Signal
 from mockarm.messages import Json
 
@@ -30,10 +29,14 @@ _FAILED = (
     "At least one resource deployment operation failed. Please list deployment operations for details. "
     "Please see https://aka.ms/arm-deployment-operations for usage details."
 )
+_NOT_CLEANED_UP = (
+    "The deployment operation failed, because it was unable to cleanup. "
+    "Please see https://aka.ms/arm-debug for usage details."
+)
 
 
 class Stopped(Exception):
-    """A task cannot go on. Without a reply, that is because of another's failure, or a cancellation."""
+    """A task cannot go on: a resource that it needs could not be read or deployed, or the deployment is over."""
 
     def __init__(self, reply: Reply | None = None) -> None:
         self.reply = reply
@@ -43,12 +46,7 @@ class Run:
     def __init__(self, planner: Planner, plan: Plan) -> None:
         self._planner, self._plan, self._arm = planner, plan, planner.arm
         self._sender = Sender(self._arm, planner.correlation_id)
-        self._refuse_if_blocked()
-        self.id = f"08{int(self._arm.guid()[-12:], 16):018}"
-        self.state = "Running"
-        self.done = Signal()
-        self.document = history.describe(planner, plan)
-        self.operations: list[Object] = []
+        self.progress = Progress(planner, plan)
         self._errors: list[Object] = []
         self._ended = {resource: Signal() for resource in plan.resources.in_order}
         self._succeeded: set[Declared] = set()
@@ -59,45 +57,14 @@ class Run:
         """Unmasked, for the parent deployment alone."""
 
     def start(self, pace: Pace | None = None) -> None:
-        self._save()
-        self._arm.deployments[self._plan.id.lower()] = self
         spawn(self._arm.clock, self._guarded(self._run(pace)))
-
-    def cancel(self) -> None:
-        """Writes that have been accepted go on, and no other starts."""
-        for child in self._children.values():
-            child.cancel()
-        self._end("Canceled")
-
-    @property
-    def _active(self) -> bool:
-        """Not once it has ended, or been cancelled, or the sandbox has been reset."""
-        return self._arm.deployments.get(self._plan.id.lower()) is self
-
-    def _refuse_if_blocked(self) -> None:
-        target = parse_id(self._plan.id)
-        self._arm.require_scope(target)
-        locks.check(self._arm, target.text, "PUT")
-        if target.key in self._arm.deployments:
-            message = (
-                f"Unable to edit or replace deployment '{target.name}': the previous deployment is still active. "
-                "Please see https://aka.ms/arm-deploy-resources for usage details."
-            )
-            raise GatewayError("DeploymentActive", message, 409)
-        previous, location = self._arm.store.get(target.key), self._plan.setting.location
-        if previous and (old := previous.document.get("location", "")) != location:
-            message = (
-                f"Invalid deployment location '{location}'. "
-                f"The deployment '{target.name}' already exists in location '{old}'."
-            )
-            raise GatewayError("InvalidDeploymentLocation", message, 409)
 
     def _guarded(self, task: Task[None]) -> Task[None]:
         """A defect in mockarm must not leave the deployment running for ever."""
         try:
             yield from task
         except Exception:
-            self._end("Failed")
+            self.progress.fail("MockarmInternalError", "mockarm failed. Its log has the details.", [])
             raise
 
     def _run(self, pace: Pace | None) -> Task[None]:
@@ -106,72 +73,60 @@ class Run:
             if pace.gate:
                 yield pace.gate
             if pace.failure:
-                self._errors.append(pace.failure.error())
-                self._end("Failed")
+                self.progress.fail("DeploymentFailed", _FAILED, [pace.failure.error()])
         for resource in self._ended:
             spawn(self._arm.clock, self._guarded(self._deploy(resource)))
         yield from self._ended.values()
-        succeeded = len(self._succeeded) == len(self._ended)
-        succeeded = succeeded and (yield from self._attempt("EvaluateDeploymentOutput", None, self._evaluate_outputs()))
-        if succeeded and self._plan.setting.mode == "Complete":
-            yield from self._delete_leftovers()
-        self._end("Succeeded" if succeeded else "Failed")
+        if not self._errors:
+            yield from self._step("EvaluateDeploymentOutput", None, self._evaluate_outputs())
+        if self._errors:
+            self.progress.fail("DeploymentFailed", _FAILED, self._errors)
+        elif self._plan.setting.mode == "Complete" and not (yield from self._delete_leftovers()):
+            self.progress.fail("DeploymentFailedCleanUp", _NOT_CLEANED_UP, self._errors)
+        else:
+            self.progress.succeed(self._outputs, self._written)
 
     def _deploy(self, resource: Declared) -> Task[None]:
         yield from (self._ended[other] for other in resource.depends_on)
         succeeded = self._succeeded.issuperset(resource.depends_on)
         if succeeded and not resource.existing:
-            succeeded = yield from self._attempt("Create", history.name_resource(resource), self._write(resource))
+            succeeded = yield from self._step("Create", history.name_resource(resource), self._write(resource))
         if succeeded:
             self._succeeded.add(resource)
         self._ended[resource].fire()
 
-    def _attempt(self, kind: str, target: Object | None, task: Task[Reply]) -> Task[bool]:
+    def _step(self, kind: str, target: Object | None, task: Task[Reply]) -> Task[bool]:
         """Run a task as one of the deployment's operations, and tell whether it succeeded."""
-        if not self._active:
+        if not self.progress.active:
             return False
-        started, id = self._arm.clock.now(), self._arm.guid().replace("-", "")[-16:].upper()
-        properties = {"provisioningOperation": kind, "provisioningState": "Running", **history.timing(started, started)}
-        properties |= {"trackingId": self._arm.guid()} | ({"targetResource": target} if target else {})
-        operation = {"id": f"{self._plan.id}/operations/{id}", "operationId": id, "properties": properties}
-        self.operations.append(operation)
+        step, started = self.progress.begin_step(kind, target), self._arm.clock.now()
         try:
             reply = yield from task
         except Stopped as stopped:
             if not stopped.reply:
-                self.operations.remove(operation)
                 return False
             reply = stopped.reply
         except TemplateError as error:
             reply = Reply(400, error=self._template_failure(target, error))
         except ArmError as error:
             reply = Reply(error.status, error=error.error())
-        if not self._active:
-            return False
-        properties |= history.timing(started, self._arm.clock.now())
-        properties |= {
-            "provisioningState": "Failed" if reply.error else "Succeeded",
-            "statusCode": status_name(reply.status),
-        }
+        self.progress.end_step(step, started, reply)
         if reply.error:
-            failure = self._planner.secrets.masked(reply.error)
-            properties["statusMessage"] = {"status": "Failed", "error": failure}
-            self._errors.append(failure)
+            self._errors.append(reply.error)
         return not reply.error
 
     def _template_failure(self, target: Object | None, error: TemplateError) -> Object:
-        if not target:
-            return {
-                "code": "DeploymentOutputEvaluationFailed",
-                "message": f"Unable to evaluate template outputs: '{error}'.",
-            }
-        lead = f"Unable to process template language expressions for resource '{target['id']}'"
-        failure: Object = self._planner.invalid_template(lead, error).error()
-        return failure
+        if target:
+            lead = f"Unable to process template language expressions for resource '{target['id']}'"
+            return {"code": "InvalidTemplate", "message": f"{lead}: '{error}'."}
+        return {
+            "code": "DeploymentOutputEvaluationFailed",
+            "message": f"Unable to evaluate template outputs: '{error}'.",
+        }
 
     def _write(self, resource: Declared) -> Task[Reply]:
         body = (yield from self._resolve(resource, resource.complete_body)) if resource.gaps else resource.draft
-        if not self._active:
+        if not self.progress.active:
             raise Stopped
         if resource.is_deployment:
             return (yield from self._run_nested(resource, body))
@@ -182,12 +137,14 @@ class Run:
     def _run_nested(self, resource: Declared, body: Object) -> Task[Reply]:
         child = Run(self._planner, self._planner.nested(self._plan, resource, body, []))
         self._children[resource.id.lower()] = child
+        progress = child.progress
+        self.progress.children.append(progress)
         child.start()
-        yield child.done
+        yield progress.done
         self._written += child._written
-        if child.state == "Succeeded":
+        if progress.state == "Succeeded":
             return Reply(200)
-        return Reply(409, error=ended_badly(resource.id, child.state, child.document["properties"].get("error")))
+        return Reply(409, error=ended_badly(resource.id, progress.state, progress.document["properties"].get("error")))
 
     def _evaluate_outputs(self) -> Task[Reply]:
         self._outputs, self._output_values = yield from self._resolve(None, self._plan.evaluation.outputs)
@@ -211,49 +168,25 @@ class Run:
             if source not in self._succeeded:
                 raise Stopped
         if child := self._children.get(lookup.id.lower()):
-            return history.as_read_by_parent(lookup, child.document, child._outputs, child._output_values)
+            return history.as_read_by_parent(lookup, child.progress.document, child._outputs, child._output_values)
         method, path = ("POST", f"{lookup.id}/{lookup.action}") if lookup.action else ("GET", lookup.id)
         reply = yield from self._sender.send(method, path, lookup.api_version, lookup.body)
         if reply.error:
             raise Stopped(reply)
         return msgspec.json.decode(reply.body or b"{}")
 
-    def _delete_leftovers(self) -> Task[None]:
-        """What is in use is tried again, for as long as something else could be deleted."""
-        remaining = leftovers(self._arm, self._plan.setting.scope, self._written)
+    def _delete_leftovers(self) -> Task[bool]:
+        """Tells whether they are all gone. What is in use is tried again, as long as something else was deleted."""
+        remaining, stored = leftovers(self._arm, self._plan.setting.scope, self._written), self._arm.store.resources
         while remaining:
-            for stored in remaining:
-                if stored.key in self._arm.store.resources:
-                    target = {"id": stored.id, "resourceType": stored.type.name, "resourceName": stored.name}
-                    yield from self._attempt(
-                        "Delete", target, self._sender.send("DELETE", stored.id, stored.type.facts.api_version)
+            self._errors.clear()
+            for item in remaining:
+                if item.key in stored:
+                    target = {"id": item.id, "resourceType": item.type.name, "resourceName": item.name}
+                    yield from self._step(
+                        "Delete", target, self._sender.send("DELETE", item.id, item.type.facts.api_version)
                     )
-            refused = [stored for stored in remaining if stored.key in self._arm.store.resources]
-            remaining = refused if len(refused) < len(remaining) else []
-
-    def _end(self, state: str) -> None:
-        if not self._active:
-            return
-        properties = self.document["properties"] | history.timing(self._plan.setting.now, self._arm.clock.now())
-        if state == "Failed":
-            failed = {"code": "DeploymentFailed", "target": self._plan.id, "message": _FAILED}
-            properties["error"] = failed | {"details": self._errors}
-        elif state == "Succeeded":
-            if self._plan.evaluation.template.outputs:
-                properties["outputs"] = self._planner.secrets.masked(self._outputs)
-            properties["outputResources"] = [{"id": id} for id in sorted(set(self._written), key=str.lower)]
-        self.state, self.document = state, self.document | {"properties": properties}
-        del self._arm.deployments[self._plan.id.lower()]
-        for operation in self.operations:
-            if operation["properties"]["provisioningState"] == "Running":
-                operation["properties"]["provisioningState"] = "Canceled"
-        try:
-            self._save()
-        finally:
-            self.done.fire()
-
-    def _save(self) -> None:
-        private: Object = {"operations": list(self.operations)}
-        if self.state != "Running" and not self._plan.depth:  # Only at the end is every secret in it known.
-            private["template"] = self._planner.secrets.masked(self._plan.evaluation.template.document)
-        history.save(self._arm, self._plan.id, self.document, self.state, private)
+            count, remaining = len(remaining), [item for item in remaining if item.key in stored]
+            if len(remaining) == count:
+                return False
+        return True

@@ -36,6 +36,8 @@ class Secrets:
             return [self.masked(item) for item in value]
         if not isinstance(value, str):
             return value
+        if value in self._texts:
+            return MASK
         for secret in self._fragments:
             value = value.replace(secret, MASK)
-        return MASK if value in self._texts else value
+        return value

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import msgspec
 
@@ -17,6 +16,7 @@ from mockarm.arm.deployments.language.lenient import read_json
 from mockarm.arm.deployments.language.template import DEPLOYMENTS
 from mockarm.arm.deployments.language.values import Object, as_text, member
 from mockarm.arm.deployments.planning import Planner
+from mockarm.arm.deployments.progress import Progress
 from mockarm.arm.deployments.run import Run
 from mockarm.arm.deployments.whatif import what_if
 from mockarm.arm.errors import ArmError, GatewayError, invalid_content, not_emulated
@@ -27,7 +27,6 @@ from mockarm.messages import Outcome, Response, json_response
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
-
 
 
 def handle(arm: Arm, call: Call) -> Outcome:
@@ -62,11 +61,11 @@ def _stored(arm: Arm, target: ResourceId) -> Resource:
 def _create(arm: Arm, call: Call, target: ResourceId) -> Outcome:
     planner = Planner(arm, call.request)
     plan, _ = planner.validate(target, _body(call))
-    run, status = Run(planner, plan), 200 if arm.store.get(target.key) else 201
-    accepted = history.show(plan.id, run.document, "Accepted")
+    status = 200 if arm.store.get(target.key) else 201
+    run = Run(planner, plan)
+    accepted, call.operation = history.show(plan.id, run.progress.document, "Accepted"), run.progress.operation
     run.start(call.pace)
-    link = f"{call.request.origin}{quote(plan.id)}/operationStatuses/{run.id}?api-version={call.api_version}"
-    return json_response(status, accepted, {"Azure-AsyncOperation": link, **polling.retry_after(call)})
+    return json_response(status, accepted, polling.operation_headers(call, call.operation, with_location=False))
 
 
 def _validate(arm: Arm, call: Call, target: ResourceId) -> Outcome:
@@ -112,8 +111,8 @@ def _newest_first(call: Call, items: Sequence[Object]) -> Response:
 
 def _operations(arm: Arm, target: ResourceId) -> list[Object]:
     record = _stored(arm, target)
-    run: Run | None = arm.deployments.get(record.key)
-    return run.operations if run else member(record.private, "operations") or []
+    progress: Progress | None = arm.deployments.get(record.key)
+    return progress.steps if progress else member(record.private, "operations") or []
 
 
 def _list_operations(arm: Arm, call: Call, target: ResourceId) -> Outcome:
@@ -133,8 +132,11 @@ def _status(arm: Arm, call: Call, target: ResourceId) -> Outcome:
         error = {"error": properties["error"]} if "error" in properties else {}
         return json_response(200, {"status": properties["provisioningState"], **error}, polling.retry_after(call))
 
-    run: Run | None = arm.deployments.get(target.root.lower())
-    return polling.hold(arm, run.done if run else None, lambda: arm.answer(call, report))
+    progress: Progress | None = arm.deployments.get(target.root.lower())
+    if progress:
+        call.operation = progress.operation
+        call.operation.polls += 1
+    return polling.hold(arm, progress.done if progress else None, lambda: arm.answer(call, report))
 
 
 def _cancel(arm: Arm, call: Call, target: ResourceId) -> Outcome:

@@ -198,3 +198,23 @@ def test_redeploying_a_network_without_subnets_wipes_them_by_api_version(deploye
     deployer.deploy(template(vnet(), subnets(1)))
     deployer.deploy(template(vnet(apiVersion=api_version)))
     assert deployer.names("virtualNetworks/hub/subnets") == left
+
+
+def test_complete_mode_fails_if_a_leftover_is_in_use(azure, deployer):
+    guard = azure.put("networkSecurityGroups/guard")
+    subnet = {
+        "name": "web",
+        "properties": {"addressPrefix": "10.0.0.0/24", "networkSecurityGroup": {"id": guard["id"]}},
+    }
+    error = deployer.failure(template(vnet("hub", {"subnets": [subnet]})), mode="Complete")
+    assert error["code"] == "DeploymentFailedCleanUp"
+    assert [cause["code"] for cause in error["details"]] == ["InUseNetworkSecurityGroupCannotBeDeleted"]
+
+
+def test_complete_mode_keeps_a_private_endpoints_interface(azure, deployer):
+    target = f"{azure.group}/providers/Microsoft.Storage/storageAccounts/logs"
+    connection = {"name": "logs", "properties": {"privateLinkServiceId": target, "groupIds": ["blob"]}}
+    properties = {"subnet": azure.ref("virtualNetworks/hub/subnets/s0"), "privateLinkServiceConnections": [connection]}
+    endpoint = resource("privateEndpoints", "logs", properties, dependsOn=["subnets"])
+    deployer.deploy(template(vnet(), subnets(1), endpoint), mode="Complete")
+    assert len(deployer.names("networkInterfaces")) == 1

@@ -14,6 +14,9 @@ MAX_SECTION_LENGTHS = {"parameters": 256, "variables": 512, "outputs": 64}
 MAX_DEPTH = 100
 MAX_STEPS = 2_000_000
 BYTES_PER_STEP = 32
+STEPS_PER_ITERATION = 8
+STEPS_PER_RESOURCE = 200
+"""This bounds what loops of nested deployments can add up to."""
 
 
 def check_size(size: int) -> None:

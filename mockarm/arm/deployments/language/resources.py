@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved, at
 from mockarm.arm.deployments.language.evaluation import Evaluation, is_true
 from mockarm.arm.deployments.language.ids import GROUPS, full_id, scope_id
-from mockarm.arm.deployments.language.limits import MAX_RESOURCE_SIZE, MAX_RESOURCES, check_size
+from mockarm.arm.deployments.language.limits import MAX_RESOURCE_SIZE, MAX_RESOURCES, STEPS_PER_RESOURCE, check_size
 from mockarm.arm.deployments.language.scope import Scope
 from mockarm.arm.deployments.language.syntax import escape
 from mockarm.arm.deployments.language.template import DEPLOYMENTS, without
@@ -22,8 +22,6 @@ _NOT_SENT = (
     *("type", "name", "apiversion", "scope", "subscriptionid", "resourcegroup", "existing", "@options"),
     *("condition", "copy", "dependson", "resources", "comments", "metadata"),
 )
-_STEPS_PER_RESOURCE = 100
-"""Charged to the budget, which thereby bounds what nested loops of deployments can add up to."""
 
 
 @dataclass(eq=False)
@@ -166,7 +164,7 @@ class Resources:
                 raise TemplateError(f"The number of template resources limit exceeded. Limit: '{MAX_RESOURCES}'.")
             if parent and member(definition, "copy") is not None:
                 raise TemplateError("A child resource cannot be copied. Declare it at the top level instead.")
-            self._evaluation.budget.spend(_STEPS_PER_RESOURCE)
+            self._evaluation.budget.spend(STEPS_PER_RESOURCE)
             resource = self._identify(place, symbol, definition, scope, parent)
             writes = resource.enabled and not resource.existing
             if writes and self.written.setdefault(resource.id.lower(), resource) is not resource:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved
 from mockarm.arm.deployments.language.library import find_builtin
-from mockarm.arm.deployments.language.limits import BYTES_PER_STEP, MAX_COPIES
+from mockarm.arm.deployments.language.limits import BYTES_PER_STEP, MAX_COPIES, STEPS_PER_ITERATION
 from mockarm.arm.deployments.language.syntax import Call, Expression, is_expression, parse
 from mockarm.arm.deployments.language.values import Array, Object, expect, keywords
 from mockarm.messages import Json
@@ -53,6 +53,8 @@ class Scope:
                     raise
                 gaps.append(value)
                 return value
+        if id(value) in self.evaluation.template.constants:
+            return value
         if type(value) is list:
             return [self._render_at(index, item, gaps) for index, item in enumerate(value)]
         if type(value) is not dict:
@@ -74,6 +76,7 @@ class Scope:
         if "input" not in parts:
             raise TemplateError(f"The copy loop '{name}' has no 'input'.")
         indexes = range(self.copy_count(parts))
+        self.evaluation.budget.spend(len(indexes) * STEPS_PER_ITERATION)
         return [self.in_loop(index, name)._render_at(name or "copy", parts["input"], gaps) for index in indexes]
 
     def copy_count(self, loop: Object) -> int:
@@ -151,5 +154,5 @@ class Lambda:
         """The lambda may leave out the last of the values, which is an index."""
         if len(self._names) > len(values):
             raise TemplateError(f"The lambda has {len(self._names)} variables, but is given {len(values)} value(s).")
-        self._scope.evaluation.budget.spend(1)
+        self._scope.evaluation.budget.spend(STEPS_PER_ITERATION)
         return self._scope.binding(dict(zip(self._names, values, strict=False))).evaluate(self._body)

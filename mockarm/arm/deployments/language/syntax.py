@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,10 +15,12 @@ from mockarm.arm.deployments.language.values import INTEGERS
 if TYPE_CHECKING:
     from lark import Lark
 
-_GRAMMAR = r"""
+_STRING = r"'[^']*(?:''[^']*)*'"
+_INTEGER = r"(?<![\w$])[-+]?[0-9]+"
+_LITERAL = re.compile(f"({_STRING}|{_INTEGER})")
+_GRAMMAR = rf"""
 ?start: value
-?value: STRING -> string
-      | INTEGER -> integer
+?value: LITERAL -> literal
       | chain
 ?chain: NAME "(" _arguments? ")" -> call
       | NAME "." NAME "(" _arguments? ")" -> user_call
@@ -25,30 +29,27 @@ _GRAMMAR = r"""
 _arguments: value ("," value)*
 
 NAME: /(?:[^\W\d]|\$)[\w$]*/
-STRING: /'[^']*(?:''[^']*)*'/
-INTEGER: /[-+]?[0-9]+/
+LITERAL: /{_STRING}|{_INTEGER}/
 %ignore /\s+/
 """
 
 
+@dataclass(slots=True, eq=False)
 class Call:
     """A function and its arguments. Reading a property or an element is a call of the function `[]`."""
 
-    __slots__ = ("arguments", "calls", "depth", "key", "name")
-
-    def __init__(self, name: str, arguments: Iterable[Expression]) -> None:
-        self.name = name
-        self.key = name.lower()
-        self.arguments = tuple(arguments)
-        inner = [argument for argument in self.arguments if isinstance(argument, Call)]
-        self.calls: frozenset[str] = frozenset((self.key,)).union(*(call.calls for call in inner))
-        """The keys of every function that is called here or further in."""
-        self.depth: int = 1 + max((call.depth for call in inner), default=0)
-        if self.depth > MAX_DEPTH:
-            raise TemplateError(f"The expression is nested more than {MAX_DEPTH} levels deep.")
+    name: str
+    key: str
+    """The name in lower case."""
+    arguments: tuple[Expression, ...]
+    calls: frozenset[str]
+    """The keys of every function that is called here or further in."""
+    depth: int
 
 
 Expression = Call | str | int
+_HOLE = 0
+"""Stands for each literal in the tree of a shape."""
 
 
 def is_expression(text: str) -> bool:
@@ -72,8 +73,33 @@ def parse(text: str) -> Expression:
     return _parse(text[1:-1])
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=8192)
 def _parse(source: str) -> Expression:
+    """Most of a template's expressions differ only in their literals, and Lark is slow: it reads each shape once."""
+    parts = _LITERAL.split(source)
+    try:
+        shape = _shape(" 0 ".join(parts[::2]))
+    except TemplateError:
+        shape = _shape(source)  # The same error, with the true text and position.
+    return _filled(shape, iter(parts[1::2]))
+
+
+def _filled(shape: Expression, literals: Iterator[str]) -> Expression:
+    if isinstance(shape, Call):
+        arguments = tuple([_filled(argument, literals) for argument in shape.arguments])
+        return Call(shape.name, shape.key, arguments, shape.calls, shape.depth)
+    if shape != _HOLE:
+        return shape
+    literal = next(literals)
+    if literal[0] == "'":
+        return literal[1:-1].replace("''", "'")
+    if len(literal) > 20 or int(literal) not in INTEGERS:
+        raise TemplateError(f"The number {literal[:30]} does not fit in 64 bits.")
+    return int(literal)
+
+
+@lru_cache(maxsize=2048)
+def _shape(source: str) -> Expression:
     from lark import UnexpectedInput, UnexpectedToken
 
     try:
@@ -92,25 +118,29 @@ def _parse(source: str) -> Expression:
 class _Builder:
     """Lark calls the method that is named after each rule."""
 
-    def string(self, parts: list[str]) -> str:
-        return parts[0][1:-1].replace("''", "'")
-
-    def integer(self, parts: list[str]) -> int:
-        if len(parts[0]) > 20 or int(parts[0]) not in INTEGERS:
-            raise TemplateError(f"The number {parts[0][:30]} does not fit in 64 bits.")
-        return int(parts[0])
+    def literal(self, parts: list[str]) -> int:
+        return _HOLE
 
     def call(self, parts: list[Expression]) -> Call:
-        return Call(str(parts[0]), parts[1:])
+        return _call(str(parts[0]), parts[1:])
 
     def user_call(self, parts: list[Expression]) -> Call:
-        return Call(f"{parts[0]}.{parts[1]}", parts[2:])
+        return _call(f"{parts[0]}.{parts[1]}", parts[2:])
 
     def property(self, parts: list[Expression]) -> Call:
-        return Call("[]", (parts[0], str(parts[1])))
+        return _call("[]", (parts[0], str(parts[1])))
 
     def index(self, parts: list[Expression]) -> Call:
-        return Call("[]", parts)
+        return _call("[]", parts)
+
+
+def _call(name: str, given: Iterable[Expression]) -> Call:
+    arguments = tuple(given)
+    inner = [argument for argument in arguments if isinstance(argument, Call)]
+    depth = 1 + max((call.depth for call in inner), default=0)
+    if depth > MAX_DEPTH:
+        raise TemplateError(f"The expression is nested more than {MAX_DEPTH} levels deep.")
+    return Call(name, name.lower(), arguments, frozenset([name.lower()]).union(*(call.calls for call in inner)), depth)
 
 
 @cache

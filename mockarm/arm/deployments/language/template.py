@@ -40,6 +40,8 @@ class Template:
         self.functions = self._read_functions()
         self.resources = self._read_resources()
         """Each top-level resource as (place, symbolic name, definition)."""
+        self.constants: dict[int, Json] = {}
+        """The arrays and objects that hold no expression or loop, by id. Evaluation leaves them as they are."""
         self._check_expressions()
 
     @cached_property
@@ -116,18 +118,26 @@ class Template:
             for index, child in enumerate(expect(member(definition, "resources") or [], list, "'resources'")):
                 self._check_resource(f"{place}.resources[{index}]", child)
 
-    def _check(self, value: Json, forbidden: tuple[str, ...] = _ONLY_IN_DEFAULTS) -> None:
-        if isinstance(value, str):
-            if is_expression(value):
-                self._check_call(parse(value), forbidden)
-        elif isinstance(value, dict | list):
-            for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-                try:
-                    self._check(step, forbidden)
-                    self._check(item, forbidden)
-                except TemplateError as error:
-                    error.inside(step)
-                    raise
+    def _check(self, value: Json, forbidden: tuple[str, ...] = _ONLY_IN_DEFAULTS) -> bool:
+        """Also tells whether the value is constant."""
+        kind = type(value)
+        if kind is str and is_expression(value):
+            self._check_call(parse(value), forbidden)
+            return False
+        if kind is not dict and kind is not list:
+            return True
+        constant = True
+        for step, item in value.items() if kind is dict else enumerate(value):
+            try:
+                constant &= self._check(item, forbidden)
+                if kind is dict:
+                    constant &= self._check(step, forbidden) and str(step).lower() != "copy"
+            except TemplateError as error:
+                error.inside(step)
+                raise
+        if constant:
+            self.constants[id(value)] = value
+        return constant
 
     def _check_call(self, call: Expression, forbidden: tuple[str, ...]) -> None:
         if not isinstance(call, Call):
