@@ -47,8 +47,11 @@ class BastionHost(Rules):
             require(write.children, "ipConfigurations")
             require_range(write, "ScaleUnits", properties["scaleUnits"], range(2, 51))
         keep(write, "dnsName", lambda: f"bst-{write.change.arm.guid()}.bastion.azure.com")
+        host.private = None if write.previous else {"new": True}
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        if resource.private and body["properties"]["provisioningState"] == "Updating":
+            del body["properties"]["dnsName"]
         for configuration in children_of(store, resource, SEGMENT):
             if address := configuration.properties.get("publicIPAddress"):
                 body["properties"]["publicUri"] = address["id"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from mockarm.arm.change import Change
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 
@@ -19,3 +20,9 @@ def users_of(store: Store, resource: Resource, path: str) -> list[Resource]:
 
 def references_to(resources: Iterable[Resource]) -> list[Json]:
     return [{"id": resource.id} for resource in resources]
+
+
+def ensure(change: Change, id: str, properties: Json) -> None:
+    """Create a child that its parent always has, unless it is there."""
+    if not change.store.get(id.lower()):
+        change.write(id, {"properties": properties})

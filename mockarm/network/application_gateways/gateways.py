@@ -1,4 +1,4 @@
-"""Application gateways: a subnet of their own, frontends with addresses, and a state that can be started and stopped."""
+"""Application gateways: a subnet of their own, frontends with addresses, and a state that start and stop set."""
 
 from __future__ import annotations
 

@@ -110,7 +110,7 @@ class RequestRoutingRule(Rules):
         return [Claim(f"priority {priority} of {resource.parent}")] if priority else []
 
     def claimed(self, write: Write, claim: Claim, holder: Resource) -> ArmError:
-        message = f"Priority must be unique across all the request routing rules. Rules {holder.id} and {write.resource.id} have the same."
+        message = f"Request routing rules {holder.id} and {write.resource.id} cannot have the same priority."
         return ArmError("ApplicationGatewayRequestRoutingRulesPriorityMustBeUnique", message)
 
 

@@ -18,6 +18,7 @@ from mockarm.messages import Json
 from mockarm.network.dns import zones
 from mockarm.network.dns.zones import APEX, DnsError, bad_request
 from mockarm.network.expectations import Global, refuse_nested
+from mockarm.network.relatives import ensure
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -47,10 +48,9 @@ class PrivateZone(Queued, zones.Zone):
     types = ("privateDnsZones",)
     since = {"internalId": "2020-06-01"}
 
-    def settle(self, write: Write) -> None:
-        if not write.previous:
-            soa = {"email": "azureprivatedns-host.microsoft.com", "host": "azureprivatedns.net", "minimumTtl": 10}
-            write.change.write(f"{write.resource.id}/SOA/{APEX}", {"properties": {"soaRecord": soa | zones.SOA_TIMES}})
+    def adopt(self, change: Change, resource: Resource) -> None:
+        soa = {"email": "azureprivatedns-host.microsoft.com", "host": "azureprivatedns.net", "minimumTtl": 10}
+        ensure(change, f"{resource.id}/SOA/{APEX}", {"soaRecord": soa | zones.SOA_TIMES})
 
     def deleting(self, change: Change, resource: Resource) -> None:
         refuse_nested(change, resource)

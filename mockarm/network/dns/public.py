@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mockarm.arm.call import Call
 from mockarm.arm.catalogue import ResourceType
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.errors import ArmError, invalid_format
 from mockarm.arm.ids import ResourceId
 from mockarm.arm.rules import Rules, endpoint
@@ -20,6 +20,8 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.dns import zones
 from mockarm.network.dns.zones import APEX, bad_request
+from mockarm.network.expectations import keep
+from mockarm.network.relatives import ensure
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -34,7 +36,7 @@ ALIASES = ("targetResource", "trafficManagementProfile")
 LINKS = zones.operation_links("dns")
 
 
-def name_servers(zone: Resource) -> list[str]:
+def _name_servers(zone: Resource) -> list[str]:
     number = crc32(zone.name.lower().encode()) % 9 + 1
     domains = ("com", "net", "org", "info")
     return [f"ns{index}-{number:02}.azure-dns.{domain}." for index, domain in enumerate(domains, 1)]
@@ -55,22 +57,20 @@ class PublicZone(zones.Zone):
                 "Creation of private DNS zones using this API is no longer allowed. Please use privatednszones "
                 "resource instead of dnszones resource. Refer to https://aka.ms/privatednsmigration for details."
             )
+        keep(write, "nameServers", lambda: _name_servers(write.resource))
 
-    def settle(self, write: Write) -> None:
-        if write.previous:
-            return
-        zone, servers = write.resource, name_servers(write.resource)
+    def adopt(self, change: Change, resource: Resource) -> None:
+        servers = resource.properties.get("nameServers") or _name_servers(resource)
         soa = {"email": "azuredns-hostmaster.microsoft.com", "host": servers[0], "minimumTTL": 300} | zones.SOA_TIMES
         records = [{"nsdname": server} for server in servers]
-        write.change.write(f"{zone.id}/NS/{APEX}", {"properties": {"TTL": 172800, "NSRecords": records}})
-        write.change.write(f"{zone.id}/SOA/{APEX}", {"properties": {"SOARecord": soa}})
+        ensure(change, f"{resource.id}/NS/{APEX}", {"TTL": 172800, "NSRecords": records})
+        ensure(change, f"{resource.id}/SOA/{APEX}", {"SOARecord": soa})
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         body.setdefault("tags", {})
         body["properties"] |= {
             "maxNumberOfRecordSets": 10000,
             "maxNumberOfRecordsPerRecordSet": None,
-            "nameServers": name_servers(resource),
             "numberOfRecordSets": zones.count_record_sets(store, resource, RECORD_FIELDS),
         }
         if signed := store.get(f"{resource.key}/dnssecconfigs/default"):

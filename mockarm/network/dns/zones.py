@@ -66,6 +66,9 @@ class Zone(Global):
         if "." not in name:
             raise bad_request(f"The zone name '{name}' does not have enough labels.")
 
+    def settle(self, write: Write) -> None:
+        self.adopt(write.change, write.resource)
+
     def precondition_failed(self, target: ResourceId, header: str, sent: str, etag: str) -> ArmError:
         return precondition_error(f"Zone {target.name}", header, etag)
 

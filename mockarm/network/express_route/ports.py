@@ -11,7 +11,7 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.expectations import keep, require
 from mockarm.network.identities import complete_identity
-from mockarm.network.relatives import users_of
+from mockarm.network.relatives import ensure, users_of
 
 LINKS = ("link1", "link2")
 
@@ -35,9 +35,8 @@ class Port(Rules):
             write.children.pop("links", None)
 
     def settle(self, write: Write) -> None:
-        for id in (f"{write.resource.id}/links/{name}" for name in LINKS):
-            if not write.store.get(id.lower()):
-                write.change.write(id, {})
+        for name in LINKS:
+            ensure(write.change, f"{write.resource.id}/links/{name}", {})
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         circuits = users_of(store, resource, "expressRoutePort")

@@ -14,7 +14,7 @@ from mockarm.network.address_spaces import subnet_prefixes, usable
 from mockarm.network.addresses import format_address, prefixes, require_address, require_prefix
 from mockarm.network.expectations import keep, require, require_range, require_subnet_named, require_unchanged
 from mockarm.network.ip_configurations import IpConfiguration
-from mockarm.network.relatives import children_of, references_to
+from mockarm.network.relatives import children_of, ensure, references_to
 
 AZURE_ASN = 65515
 ASNS = range(1, 2**32)
@@ -69,10 +69,12 @@ class VirtualHub(Rules):
         keep(write, "virtualRouterIps", lambda: [hub_address(hub, 68), hub_address(hub, 69)] if in_wan else [])
 
     def settle(self, write: Write) -> None:
-        for name, label in BUILT_IN_TABLES.items():
-            id = f"{write.resource.id}/hubRouteTables/{name}"
-            if "virtualWan" in write.properties and not write.store.get(id.lower()):
-                write.change.write(id, {"properties": {"labels": [label]}})
+        self.adopt(write.change, write.resource)
+
+    def adopt(self, change: Change, resource: Resource) -> None:
+        if "virtualWan" in resource.properties:
+            for name, label in BUILT_IN_TABLES.items():
+                ensure(change, f"{resource.id}/hubRouteTables/{name}", {"labels": [label]})
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         for segment in ("bgpConnections", "ipConfigurations", "routeMaps"):

@@ -1,0 +1,102 @@
+"""Front Door (classic) and its web application firewall policies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mockarm.arm import lifecycle
+from mockarm.arm.call import Call
+from mockarm.arm.change import Change, Write
+from mockarm.arm.errors import ArmError
+from mockarm.arm.rules import BackReference, Rules, endpoint
+from mockarm.messages import Json
+from mockarm.network.expectations import Global, keep, require
+from mockarm.network.relatives import children_of
+
+if TYPE_CHECKING:
+    from mockarm.arm.engine import Arm
+
+ENABLED = {"resourceState": "Enabled"}
+
+
+class FrontDoor(Global):
+    types = ("frontDoors",)
+    defaults = ENABLED | {
+        "enabledState": "Enabled",
+        "backendPoolsSettings": {"enforceCertificateNameCheck": "Enabled", "sendRecvTimeoutSeconds": 30},
+    }
+
+    def prepare(self, write: Write) -> None:
+        super().prepare(write)
+        write.properties["cname"] = f"{write.resource.name.lower()}.azurefd.net"
+        keep(write, "frontdoorId", write.change.arm.guid)
+
+    def link(self, write: Write) -> None:
+        if not children_of(write.store, write.resource, "frontendEndpoints"):
+            raise ArmError("BadRequest", "A Front Door must have at least one frontend endpoint.")
+
+
+class Part(Rules):
+    types = ("frontDoors/backendPools", "frontDoors/loadBalancingSettings", "frontDoors/rulesEngines")
+    defaults = ENABLED
+    etag_format = None
+    shows_state = False
+
+
+class RoutingRule(Part):
+    types = ("frontDoors/routingRules",)
+    defaults = ENABLED | {"enabledState": "Enabled"}
+    weak = ("rulesEngine",)
+
+
+class HealthProbe(Part):
+    types = ("frontDoors/healthProbeSettings",)
+    defaults = ENABLED | {"enabledState": "Enabled", "healthProbeMethod": "GET"}
+
+
+class FrontendEndpoint(Part):
+    types = ("frontDoors/frontendEndpoints",)
+    defaults = ENABLED | {
+        "sessionAffinityEnabledState": "Disabled",
+        "sessionAffinityTtlSeconds": 0,
+        "customHttpsProvisioningState": "Disabled",
+    }
+
+    def prepare(self, write: Write) -> None:
+        require(write.properties, "hostName")
+        before = write.previous.properties if write.previous else {}
+        write.properties.update({key: value for key, value in before.items() if key.startswith("customHttps")})
+
+
+class WafPolicy(Global):
+    types = ("FrontDoorWebApplicationFirewallPolicies",)
+    defaults = ENABLED | {
+        "policySettings": {"enabledState": "Enabled", "mode": "Prevention"},
+        "customRules": {"rules": []},
+        "managedRules": {"managedRuleSets": []},
+        "securityPolicyLinks": [],
+    }
+    back_references = {
+        "frontendEndpointLinks": BackReference(("frontDoors/frontendEndpoints",), always=True),
+        "routingRuleLinks": BackReference(("frontDoors/routingRules",), always=True),
+    }
+
+    def prepare(self, write: Write) -> None:
+        super().prepare(write)
+        write.resource.document.setdefault("sku", {"name": "Classic_AzureFrontDoor"})
+
+
+@endpoint("POST", *(f"frontDoors/*/frontendEndpoints/*/{action}Https" for action in ("enable", "disable")))
+def switch_https(arm: Arm, call: Call) -> Json:
+    """No certificate is issued, but the setting is kept."""
+    frontend, enable = arm.require(call.id), call.id.tail.lower() == "enablehttps"
+    read = frontend.type.provider.schema.reader(frontend.type.fields["customHttpsConfiguration"])
+    settings = {
+        "customHttpsConfiguration": read(call.json()) if enable else None,
+        "customHttpsProvisioningState": "Enabled" if enable else "Disabled",
+        "customHttpsProvisioningSubstate": "CertificateDeployed" if enable else "CertificateDeleted",
+    }
+    with Change(arm, call.api_version) as change:
+        change.update(frontend, settings)
+        call.revisions = change.revisions
+        return lifecycle.act(arm, call, frontend)
