@@ -18,6 +18,11 @@ def subnet_prefixes(subnet: Resource) -> list[str]:
     return [properties["addressPrefix"]] if "addressPrefix" in properties else properties.get("addressPrefixes", [])
 
 
+def space_pool(network_key: str) -> str:
+    """A network claims its own prefixes here, so that placing a subnet does not have to read them all."""
+    return f"space of {network_key}"
+
+
 def subnet_claim(network_key: str, block: Prefix) -> Claim:
     return block.claim(f"subnets of {network_key}")
 

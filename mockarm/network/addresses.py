@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from socket import AF_INET, AF_INET6, inet_ntop, inet_pton
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
@@ -115,6 +117,12 @@ def outermost(blocks: Iterable[Prefix]) -> list[Prefix]:
         if not kept or block.low > kept[-1].high:
             kept.append(block)
     return kept
+
+
+def covers(ordered: Sequence[Sequence[Any]], block: Prefix) -> bool:
+    """Whether a block lies inside one of some disjoint, sorted ranges, each of which starts with its low and high."""
+    index = bisect_right(ordered, block.low, key=itemgetter(0))
+    return index > 0 and block.high <= ordered[index - 1][1]
 
 
 def _parse(text: str) -> tuple[int, Prefix] | None:

@@ -26,12 +26,10 @@ class DdosProtectionPlan(Rules):
     }
 
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
-        networks = [user for user in users if not user.type.is_a(PUBLIC_IP)]
         return ArmError(
             "InUseDdosProtectionPlanCannotBeDeleted",
-            f"DDoS Protection Plan {resource.id} cannot be deleted because it is in use with "
-            f"{'virtual networks' if networks else 'public IP addresses'} "
-            f"{', '.join(user.id for user in networks or users)}.",
+            f"DDoS Protection Plan {resource.id} cannot be deleted because it is in use with virtual networks "
+            f"{', '.join(user.id for user in users)}.",
         )
 
     def style(self, kind: ResourceType, method: str, changed: bool) -> Style:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import Rules
@@ -37,9 +37,13 @@ class IpConfiguration(Rules):
         properties = write.properties
         method = properties.setdefault("privateIPAllocationMethod", "Dynamic")
         given = properties.pop("privateIPAddress", "")
-        if method == "Static" and "subnet" in properties:
+        if "subnet" not in properties:
+            return
+        if method == "Static":
             properties["privateIPAddress"] = _static_address(write, given)
             write.change.index(write.resource)  # so that no dynamic sibling in this request is given it
+        elif kept := _kept_address(write, given):
+            properties["privateIPAddress"] = kept
 
     def link(self, write: Write) -> None:
         if not (subnet := write.target(write.properties.get("subnet"))):
@@ -49,7 +53,7 @@ class IpConfiguration(Rules):
         if block := parse_range(write.properties.get("privateIPAddress", "")):
             _check_static(write, subnet, block)
         else:
-            write.properties["privateIPAddress"] = _kept_address(write) or _new_address(write, subnet)
+            write.properties["privateIPAddress"] = _new_address(write, subnet)
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         properties = resource.properties
@@ -65,6 +69,12 @@ class IpConfiguration(Rules):
             f"IP configuration {write.resource.id} is using the private IP address "
             f"{write.properties['privateIPAddress']} which is already allocated to resource {holder.id}.",
         )
+
+    def adopt(self, change: Change, resource: Resource) -> None:
+        reference = resource.properties.get("subnet")
+        if reference and "privateIPAddress" not in resource.properties:
+            subnet = change.store.resources[reference["id"].lower()]
+            change.update(resource, {"privateIPAddress": _text(free_addresses(change.store, subnet))})
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         if not self.shows_private_address:
@@ -124,16 +134,19 @@ def _check_static(write: Write, subnet: Resource, block: Prefix) -> None:
     raise ArmError("PrivateIPAddressNotInSubnet", message)
 
 
-def _kept_address(write: Write) -> str:
-    """A dynamic address stays for as long as what was asked for does."""
+def _kept_address(write: Write, given: str) -> str:
+    """A dynamic configuration keeps what it had, unless it asks for another subnet, version or size.
+
+    One that stops being static but still sends an address is given a new one.
+    """
     before, now = write.previous.properties if write.previous else {}, write.properties
-    asked = ("privateIPAllocationMethod", "privateIPAddressPrefixLength")
     block = parse_range(before.get("privateIPAddress", ""))
     same = (
         block
         and block.version == now.get("privateIPAddressVersion", "IPv4")
-        and before["subnet"]["id"].lower() == now["subnet"]["id"].lower()
-        and all(before.get(key) == now.get(key) for key in asked)
+        and before.get("subnet", {}).get("id", "").lower() == now["subnet"]["id"].lower()
+        and before.get("privateIPAddressPrefixLength") == now.get("privateIPAddressPrefixLength")
+        and not (given and before.get("privateIPAllocationMethod") == "Static")
     )
     return before["privateIPAddress"] if same else ""
 

@@ -10,7 +10,7 @@ from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.store import Store
 from mockarm.messages import Json
-from mockarm.network.addresses import Prefix, outermost, prefixes
+from mockarm.network.addresses import Prefix, covers, outermost, prefixes
 
 POOL = "networkManagers/ipamPools"
 ALLOCATIONS = "ipamPoolPrefixAllocations"
@@ -43,6 +43,9 @@ def take_from_pools(
 
     `within` narrows the pools to a network's own prefixes.
     """
+    if len(allocations) > 2:
+        message = f"Resource {write.resource.id} can take addresses from at most one IPAM pool for each IP version."
+        raise ArmError("IpamPoolAllocationCountLimitReached", message)
     taken: list[str] = []
     for allocation in allocations:
         pool = write.target(allocation.get("pool"))
@@ -59,4 +62,5 @@ def take_from_pools(
 
 
 def _inside(blocks: list[Prefix], space: list[Prefix]) -> list[Prefix]:
-    return [block for block in blocks if any(outer.contains(block) for outer in space)]
+    ordered = outermost(space)
+    return [block for block in blocks if covers(ordered, block)]

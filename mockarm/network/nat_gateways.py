@@ -24,8 +24,9 @@ NEWEST_FIELDS: dict[str, Json] = {"scope": "Public", "privateIPAddresses": [], "
 
 class NatGateway(Rules):
     types = ("natGateways",)
-    defaults = {"idleTimeoutInMinutes": 4, **NEWEST_FIELDS}
-    since = TIER_SINCE | dict.fromkeys(NEWEST_FIELDS, "2025-03-01")
+    defaults = {"idleTimeoutInMinutes": 4, "type": "Public", **NEWEST_FIELDS}
+    since = TIER_SINCE | dict.fromkeys(NEWEST_FIELDS, "2025-03-01") | {"type": "2024-03-01"}
+    before = {"type": "2025-03-01"}  # then it was renamed `scope`
     targets = ADDRESS_FIELDS | {"sourceVirtualNetwork": "virtualNetworks"}
     same_region = tuple(targets)
     back_references = {"subnets": BackReference(("virtualNetworks/subnets",))}

@@ -89,15 +89,14 @@ class NetworkInterface(Rules):
         ids = (item.properties["subnet"]["id"] for item in configurations if "subnet" in item.properties)
         network = write.store.get(parse_id(next(ids, "")).root.lower())
         if network and "resourceGuid" in network.properties:  # else its configurations are about to be refused
-            settings = write.properties["dnsSettings"]
-            settings["internalDomainNameSuffix"] = suffix = _dns_suffix(network)
-            if label := settings.get("internalDnsNameLabel"):
-                settings["internalFqdn"] = f"{label}.{suffix}"
+            write.properties["dnsSettings"]["internalDomainNameSuffix"] = _dns_suffix(network)
 
     def settle(self, write: Write) -> None:
         configurations = configurations_of(write.store, write.resource)
         _check_one_primary(write.resource, configurations)
         _check_one_subnet(write.resource, configurations)
+        if not write.trusted and write.change.api_version < "2020-11-01":
+            write.change.style = Style.TRACKED
 
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
         if users[0].type.is_a("privateEndpoints"):
@@ -138,8 +137,9 @@ class NicIpConfiguration(IpConfiguration):
         if not is_ipv6 and "subnet" not in properties:
             raise ArmError("SubnetIsRequired", f"Subnet reference is required for ipconfiguration {write.resource.id}.")
         super().link(write)
-        before = write.previous.properties if write.previous else properties
-        if any((before.get(key) or None) != (properties.get(key) or None) for key in ("publicIPAddress", *MEMBERSHIPS)):
+        before = write.previous.properties if write.previous else {}
+        is_balanced = any(before.get(key) or properties.get(key) for key in MEMBERSHIPS)
+        if is_balanced or (before and before.get("publicIPAddress") != properties.get("publicIPAddress")):
             programs(write)
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
@@ -16,6 +16,8 @@ from mockarm.network.skus import TIER_SINCE, complete_sku, keep_zones
 PUBLIC_POOL = "public addresses"
 # Ranges that the Internet does not route, so that a script which connects to an emulated address reaches nobody.
 PUBLIC_RANGES = {block.version: block for block in prefixes(["198.18.0.0/15", "2001:db8::/32"])}
+ALLOCATING = {"allocating": True}
+"""In `private`, after a write whose operation is what allocates the address."""
 LENGTHS = {"IPv4": range(21, 32), "IPv6": range(124, 128)}
 
 
@@ -31,7 +33,6 @@ class PublicResource(Rules):
         if version != before.get("publicIPAddressVersion", version):
             message = f"The IP version of {write.resource.id} cannot be changed once it is created."
             raise ArmError("PublicIPAddressVersionCannotBeChanged", message)
-        write.resource.private = None if write.previous else {"new": True}
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         if resource.private and body["properties"]["provisioningState"] == "Updating":
@@ -62,20 +63,30 @@ class PublicIpPrefix(PublicResource):
                 f"Public IP prefix {write.resource.id} has invalid prefix length {length}. "
                 f"The value must be between {LENGTHS[version][0]} and {LENGTHS[version][-1]}.",
             )
+        write.resource.private = None if write.previous else ALLOCATING
         if not write.previous:
-            properties["ipPrefix"] = str(free_public_block(write.store, version, 1 << (bits_of(version) - length)))
+            properties["ipPrefix"] = _free_prefix(write.store, write.resource)
         elif length == write.previous.properties["prefixLength"]:
             properties["ipPrefix"] = write.previous.properties["ipPrefix"]
         else:
             message = f"The length of public IP prefix {write.resource.id} cannot be changed once it is created."
             raise ArmError("PublicIpPrefixLengthCannotBeChanged", message)
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        if "ipPrefix" not in resource.properties:
+            change.update(resource, {"ipPrefix": _free_prefix(change.store, resource)})
+
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
-        return [block_of(resource).claim(PUBLIC_POOL)]
+        return [block.claim(PUBLIC_POOL) for block in prefixes([resource.properties.get("ipPrefix", "")])]
 
 
 def block_of(prefix: Resource) -> Prefix:
     return prefixes([prefix.properties["ipPrefix"]])[0]
+
+
+def _free_prefix(store: Store, prefix: Resource) -> str:
+    version = prefix.properties["publicIPAddressVersion"]
+    return str(free_public_block(store, version, 1 << (bits_of(version) - prefix.properties["prefixLength"])))
 
 
 def free_public_block(store: Store, version: str, size: int) -> Prefix:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mockarm.arm.call import Call
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.locations import normalise
@@ -18,7 +18,7 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.addresses import format_address, prefixes
 from mockarm.network.ip_configurations import PUBLIC_IP, PUBLIC_IP_PREFIX, configurations_using
-from mockarm.network.public_ip_prefixes import PUBLIC_POOL, PublicResource, block_of, free_public_block
+from mockarm.network.public_ip_prefixes import ALLOCATING, PUBLIC_POOL, PublicResource, block_of, free_public_block
 from mockarm.network.skus import TIER_SINCE, complete_sku
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class PublicIpAddress(PublicResource):
     since = TIER_SINCE | {"ddosSettings": "2022-05-01"}
     targets = {"publicIPPrefix": PUBLIC_IP_PREFIX, "ddosSettings.ddosProtectionPlan": "ddosProtectionPlans"}
     same_region = ("publicIPPrefix",)
+    weak = ("ddosSettings.ddosProtectionPlan",)
     back_references = {"natGateway": BackReference(("natGateways",), single=True)}
 
     def prepare(self, write: Write) -> None:
@@ -54,10 +55,13 @@ class PublicIpAddress(PublicResource):
             message = f"Zones not allowed in basic SKU resource {address.id} in this region. Please use standard SKU."
             raise ArmError("ZonesNotAllowedInBasicSkuResource", message)
         _complete_dns_settings(write)
+        was_dynamic = write.previous and write.previous.properties["publicIPAllocationMethod"] == "Dynamic"
+        is_new = not write.previous and "ipAddress" not in properties
+        address.private = ALLOCATING if is_new or was_dynamic else None
 
     def link(self, write: Write) -> None:
         properties, previous = write.properties, write.previous
-        if not (previous and "ipAddress" in previous.properties):  # an imported dynamic address may have none
+        if not previous:
             properties["ipAddress"] = format_address(_free_address(write))
             return
         if "publicIPPrefix" in previous.properties:
@@ -74,6 +78,11 @@ class PublicIpAddress(PublicResource):
 
     def claimed(self, write: Write, claim: Claim, holder: Resource) -> ArmError:
         return ArmError("DnsRecordInUse", f"DNS record {claim.pool} is already used by another public IP.")
+
+    def adopt(self, change: Change, resource: Resource) -> None:
+        if "ipAddress" not in resource.properties:
+            block = free_public_block(change.store, resource.properties.get("publicIPAddressVersion", "IPv4"), 1)
+            change.update(resource, {"ipAddress": format_address(block.low)})
 
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
         return ArmError(

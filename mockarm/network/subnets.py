@@ -11,11 +11,11 @@ from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network import ipam
-from mockarm.network.address_spaces import address_claim, network_prefixes, subnet_claim, subnet_prefixes
-from mockarm.network.addresses import prefixes, require_prefix
+from mockarm.network.address_spaces import address_claim, network_prefixes, space_pool, subnet_claim, subnet_prefixes
+from mockarm.network.addresses import covers, prefixes, require_prefix
 from mockarm.network.ip_configurations import configurations_using
 from mockarm.network.skus import check_no_basic_behind_nat
-from mockarm.network.subnet_services import check_delegations_kept, complete_service_endpoints, delegations_of
+from mockarm.network.subnet_services import check_delegations_kept, complete_service_endpoints
 
 SPECIFIC_ERRORS_SINCE = "2023"
 """Before, every badly placed subnet is just `NetcfgInvalidSubnet`."""
@@ -56,8 +56,6 @@ class Subnet(Rules):
         properties.setdefault("privateEndpointNetworkPolicies", "Disabled" if is_recent else "Enabled")
         properties.setdefault("privateLinkServiceNetworkPolicies", "Enabled")
         _choose_prefix_field(write)
-        if write.previous and (services := delegations_of(write.store, write.previous)):
-            write.resource.private = {"delegated before": services}  # its children are replaced before `settle`
         if "serviceEndpoints" in properties:
             complete_service_endpoints(write)
         if not properties.get("serviceEndpointPolicies"):
@@ -99,9 +97,10 @@ class Subnet(Rules):
 
     def settle(self, write: Write) -> None:
         previous, subnet, store = write.previous, write.resource, write.store
-        if subnet.private:
-            check_delegations_kept(store, subnet, subnet.private["delegated before"])
-        if previous and "natGateway" in write.properties and "natGateway" not in previous.properties:
+        if not (previous and store.referrers(subnet.key)):
+            return
+        check_delegations_kept(store, subnet)
+        if "natGateway" in write.properties and "natGateway" not in previous.properties:
             for configuration, _ in configurations_using(store, subnet):
                 check_no_basic_behind_nat(store, configuration, subnet)
 
@@ -123,9 +122,9 @@ class Subnet(Rules):
 
 
 def check_inside_network(write: Write, subnet: Resource, network: Resource) -> None:
-    space = prefixes(network_prefixes(network))
+    space = write.store.claims.held(space_pool(network.key))
     for prefix in prefixes(subnet_prefixes(subnet)):
-        if any(block.contains(prefix) for block in space):
+        if covers(space, prefix):
             continue
         if write.change.api_version < SPECIFIC_ERRORS_SINCE:
             raise _invalid(subnet, network)

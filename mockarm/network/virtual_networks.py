@@ -11,8 +11,8 @@ from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.network import ipam
-from mockarm.network.address_spaces import network_prefixes
-from mockarm.network.addresses import parse_address, prefixes, require_prefix
+from mockarm.network.address_spaces import network_prefixes, space_pool
+from mockarm.network.addresses import outermost, parse_address, prefixes, require_prefix
 from mockarm.network.peerings import tell_peers
 from mockarm.network.subnets import check_inside_network
 
@@ -55,6 +55,8 @@ class VirtualNetwork(Rules):
             space["addressPrefixes"] = ipam.take_from_pools(write, allocations, held, ipam.pool_claim, within=[])
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
+        for block in outermost(prefixes(network_prefixes(resource))):
+            yield block.claim(space_pool(resource.key))
         for allocation in resource.properties.get("addressSpace", {}).get(ipam.ALLOCATIONS, ()):
             for block in prefixes(allocation["allocatedAddressPrefixes"]):
                 yield ipam.pool_claim(allocation["pool"]["id"].lower(), block)

@@ -19,6 +19,7 @@ from mockarm.network.addresses import require_address
 from mockarm.network.ip_configurations import SUBNET
 from mockarm.network.load_balancing.balancers import CHILD_TYPE_SINCE, FRONTEND, rules_using
 from mockarm.network.network_interfaces import NIC_CONFIGURATION
+from mockarm.network.programming import programs
 from mockarm.network.skus import sku_of
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ POOL = "loadBalancers/backendAddressPools"
 ADDRESSES = "loadBalancerBackendAddresses"
 INTERFACE = "networkInterfaceIPConfiguration"
 PORT_MAPPING = "inboundNatRulesPortMapping"
+TUNNEL_PORTS = {"Internal": 10800, "External": 10801}
 
 
 class BackendPool(Rules):
@@ -50,8 +52,10 @@ class BackendPool(Rules):
         if write.children.get(ADDRESSES) and sku_of(write.parent) == "Basic":
             message = f"Backend pool {write.resource.id} of a Basic sku load balancer cannot hold IP addresses."
             raise ArmError("IpBasedLbShouldHaveStandardSku", message)
-        for tunnel in write.properties.get("tunnelInterfaces", ()):
-            tunnel.setdefault("port", 0)
+
+    def link(self, write: Write) -> None:
+        if write.previous:
+            programs(write)
 
     def in_use(self, resource: Resource, users: list[Resource]) -> ArmError:
         return invalid_reference(resource.id, users[0].id)
@@ -61,6 +65,9 @@ class BackendPool(Rules):
         if sku_of(store.resources[resource.parent]) == "Basic":
             del properties[ADDRESSES]
             return
+        if tunnels := properties.get("tunnelInterfaces"):
+            ports = {} if properties["provisioningState"] == "Updating" else TUNNEL_PORTS
+            properties["tunnelInterfaces"] = [{"port": ports.get(item.get("type"), 0)} | item for item in tunnels]
         members = properties[ADDRESSES]
         members += [_interface_member(body, item["id"]) for item in properties.get("backendIPConfigurations", ())]
         for reference in properties.get("inboundNatRules", ()):
@@ -86,6 +93,9 @@ class BackendAddress(Rules):
             del properties["adminState"]
         if properties.get("ipAddress"):
             require_address(properties["ipAddress"])
+
+    def link(self, write: Write) -> None:
+        programs(write)
 
 
 @endpoint("POST", "loadBalancers/*/backendAddressPools/*/queryInboundNatRulePortMapping")

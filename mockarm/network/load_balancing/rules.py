@@ -162,7 +162,7 @@ class LoadBalancingRule(InboundRule):
 class OutboundRule(Rules):
     types = ("loadBalancers/outboundRules",)
     defaults = {
-        "allocatedOutboundPorts": 0,
+        "allocatedOutboundPorts": 1024,
         "enableTcpReset": False,
         "idleTimeoutInMinutes": 4,
         "allocationPolicy": {"onDemandAllocation": False, "portReuse": "FirstAvailable"},

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mockarm.arm.change import Write
 from mockarm.arm.errors import ArmError, GatewayError, invalid_reference
 from mockarm.arm.ids import parse_id
+from mockarm.arm.render import render
 from mockarm.arm.rules import Embedded, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
@@ -20,6 +21,7 @@ from mockarm.network.private_link.targets import TARGETS
 from mockarm.network.subnet_services import delegations_of
 
 CONNECTION_FIELDS = ("privateLinkServiceConnections", "manualPrivateLinkServiceConnections")
+ZONE_GROUP_KEY = "microsoft.network/privateendpoints/privatednszonegroups"
 LINK = "privateLinkConnectionProperties"
 
 
@@ -70,10 +72,13 @@ class PrivateEndpoint(InterfaceOwner):
         write_interface(write, dict(_configurations(write)), write.properties["customNetworkInterfaceName"])
         hosts = hosts_of(write.store, write.store.resources[write.resource.key])
         configs = [{"fqdn": host.fqdn, "ipAddresses": [host.address]} for host in hosts]
-        write.change.update(write.resource, {"customDnsConfigs": configs})
+        if configs != write.properties["customDnsConfigs"]:
+            write.change.update(write.resource, {"customDnsConfigs": configs})
+            for group in write.store.children(write.resource.key, ZONE_GROUP_KEY):
+                write.change.write(group.id, render(write.change.arm, group))  # moves its records
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
-        if store.count(resource.key, f"{resource.type.key}/privatednszonegroups"):
+        if body["properties"]["provisioningState"] == "Updating" or store.count(resource.key, ZONE_GROUP_KEY):
             body["properties"]["customDnsConfigs"] = []  # it lists only what is left for the user to set up
 
 
@@ -175,6 +180,6 @@ def _configurations(write: Write) -> Iterator[tuple[str, Json]]:
         group = static.properties.get("groupId") or groups[0]
         unserved.pop(group, None)
         address = {"privateIPAllocationMethod": "Static", "privateIPAddress": static.properties["privateIPAddress"]}
-        yield static.name, shared | address | link(group, static.properties.get("memberName", group))
+        yield static.name, shared | address | link(group, static.properties.get("memberName") or group)
     for position, group in enumerate(unserved):
         yield f"privateEndpointIpConfig{position or ''}", shared | link(group, group)

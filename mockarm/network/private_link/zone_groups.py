@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from mockarm.arm.change import Change, Write
 from mockarm.arm.errors import ArmError
+from mockarm.arm.ids import parse_id
 from mockarm.arm.rules import Embedded, Rules
 from mockarm.arm.store import Resource
 from mockarm.messages import Json
@@ -39,9 +40,14 @@ class ZoneConfig(Rules):
 
     def link(self, write: Write) -> None:
         store, zone = write.store, write.store.resources[write.properties[ZONE].lower()]
+        siblings = store.children(write.resource.parent, write.resource.type.key)
+        named = {parse_id(config.properties[ZONE]).name.lower() for config in siblings}
         addresses: dict[str, list[str]] = {}
         for host in hosts_of(store, store.resources[write.resource.root]):
-            if (target := TARGETS.get(host.group)) and target.zone == zone.name.lower():
+            if not (target := TARGETS.get(host.group)):
+                continue
+            # A host goes to the zone of its service's name, and failing that to the first.
+            if target.zone == zone.name.lower() or (target.zone not in named and siblings[0] is write.resource):
                 addresses.setdefault(host.fqdn.removesuffix(f".{target.domain}"), []).append(host.address)
         write.properties["recordSets"] = [_record_set(zone, name, found) for name, found in addresses.items()]
         if write.previous:
