@@ -73,12 +73,14 @@ class Reader:
         def shown(counts: Counter[str]) -> dict[str, int]:
             return {text(name): count for name, count in counts.most_common()}
 
-        fired = {rule.rpartition("/")[0] for rule in journal.faults}
+        faults = self._sandbox.faults
+        fired = {rule.partition("/")[0] for rule in journal.faults}
+        used = dict.fromkeys(on.profile.name for on in (*faults.ended, *faults.active))
         return Summary(
             requests=journal.begun,
             protocols=dict(journal.protocols),
             faults=shown(journal.faults),
-            silent_profiles=[on.profile.name for on in self._sandbox.faults.active if on.profile.name not in fired],
+            silent_profiles=[name for name in used if name not in fired],
             not_emulated=shown(journal.not_emulated),
             stored_unknown=shown(self._unknown_types()),
             refused_hosts=shown(journal.refused_hosts),
@@ -182,7 +184,7 @@ def _messages(entry: Entry, outer: Redactor) -> Iterator[Message | None]:
     sent = _message(request, outer, secret, sign_in=not id.subscription)
     yield replace(sent, body=TEMPLATE_NOTE) if deployment and request.body else sent
     # An error message may quote a secret that the request held.
-    redactor = Redactor(outer.found, outer) if outer.found and not entry.succeeded else outer
+    redactor = Redactor(outer.secrets | outer.found) if outer.found and not entry.succeeded else outer
     for response in (entry.response, response_in(entry.call.true_answer)):
         if response:
             yield replace(_message(response, redactor, secret and response.status < 400), status=response.status)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
@@ -17,53 +17,52 @@ _SHORTEST_ECHO = 6
 
 _SECRET_NAME = re.compile(
     r"(password|passwd|passphrase|secret|credential|authorization|cookie|connectionstring|privatekey|sharedkey)"
-    r"(?!.*(id|uri|url|name|type|status|state|authorizations)$)(?!s$(?<=authorizations))"
+    r"(?!.*(id|uri|url|name|type|status|state)$)(?!s$(?<=authorizations))"
     r"|(?<!skip)tokens?$|(keys?\d?|assertion|signature|psk|pfx|pwd|protectedsettings|identityheader|codeverifier)$"
     r"|(cert|certificate|custom|user)data$|^(data|sig|sas|cak|ckn)$"
 )
-_SECRET_IN_TEXT = re.compile(
+_SECRET_IN_TEXT = (
     r"eyJ[\w-]{8,}(?:\.[\w-]*){0,2}"  # a JWT, or the start of one
-    r"|(?<=[?&]sig=)[^&\s\"']+|(?<=AccountKey=)[^;\s\"']+|(?<=SharedAccessKey=)[^;\s\"']+"
+    r"|(?i:(?<=[?&]sig=)|(?<=key=)|(?<=password=)|(?<=secret=)|(?<=_token=))[^&;\s\"']+"  # in a URL, say
     r"|(?<=PRIVATE KEY-----)[^-]{16,}"
 )
-_HINTS = ("eyJ", "sig=", "Key=", "KEY-")
 _SECRET_WORD = re.compile(r"passw|secret|token|key|assertion|credential|cert|\"data\"", re.IGNORECASE)
 _FORM = re.compile(r"[\w.%$-]+=\S*")
 _PUBLIC_SIGN_IN_FIELDS = {"grant_type", "client_id", "client_info", "client_assertion_type", "resource", "scope"}
 
 
-@lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a field, header, query parameter or action of this name holds a secret."""
     return bool(_SECRET_NAME.search(re.sub(r"[^a-z0-9]", "", name[-200:].lower())))
 
 
 class Redactor:
-    def __init__(self, secrets: Iterable[str] = (), outer: Redactor | None = None) -> None:
-        """`secrets` are hidden wherever they stand, on top of what `outer` hides."""
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        """`secrets` are hidden wherever they stand, in any letter case."""
+        self.secrets = set(filter(None, secrets))
         self.found: set[str] = set()
         """The values of the secret fields that have passed through."""
-        self._outer = outer
-        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
-        longest_first = sorted(spellings, key=len, reverse=True)
-        self._known = re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE) if spellings else None
+        self._is_secret, self._name = cache(is_secret_name), cache(self.text)
+        spellings = sorted({one for secret in self.secrets for one in _spellings(secret)}, key=len, reverse=True)
+        known = [f"(?i:{'|'.join(map(re.escape, spellings))})"] if spellings else []
+        # One search, because hiding a part of a secret first would keep the rest from being recognised.
+        self._pattern = re.compile("|".join([*known, _SECRET_IN_TEXT]))
 
     def text(self, text: str) -> str:
-        if self._outer:
-            text = self._outer.text(text)
-        elif any(map(text.__contains__, _HINTS)):
-            text = _SECRET_IN_TEXT.sub(HIDDEN, text)
-        return self._known.sub(HIDDEN, text) if self._known else text
+        may_hold_one = self.secrets or "=" in text or "eyJ" in text or "KEY-" in text
+        return self._pattern.sub(HIDDEN, text) if may_hold_one else text
 
     def json(self, value: Any, secret: bool = False) -> Any:
         """A copy without its secrets. With `secret`, every text in it is one."""
         if isinstance(value, str):
-            return self._hide(value) if secret else self.text(value)
+            if secret:
+                return self._hide(value)
+            return self.body(value.encode(errors="replace")) if value.startswith(('{"', '[{"')) else self.text(value)
         if isinstance(value, dict):
             label = value.get("name")
-            labelled = "value" if isinstance(label, str) and is_secret_name(label) else None
+            labelled = "value" if "value" in value and isinstance(label, str) and is_secret_name(label) else None
             return {
-                self.text(key): self.json(item, secret or key == labelled or is_secret_name(key))
+                self._name(key): self.json(item, secret or key == labelled or self._is_secret(key))
                 for key, item in value.items()
             }
         if isinstance(value, list):
@@ -73,7 +72,7 @@ class Redactor:
         return value
 
     def headers(self, headers: Mapping[str, str]) -> dict[str, str]:
-        return {name: HIDDEN if is_secret_name(name) else self.text(value) for name, value in headers.items()}
+        return {name: HIDDEN if self._is_secret(name) else self.text(value) for name, value in headers.items()}
 
     def query(self, query: str, sign_in: bool = False) -> str:
         """A query or a form. Of a sign-in's form, only the fields that are known to be public are shown."""
@@ -89,16 +88,12 @@ class Redactor:
         return "&".join(fields)
 
     def body(self, body: bytes, secret: bool = False, sign_in: bool = False) -> str:
+        """JSON is written out again, because a repeated name in the text as sent could hold what the parser skipped."""
         if not body:
             return ""
         text = body.decode("utf-8-sig", errors="replace")
         try:
-            value = msgspec.json.decode(text)
-            shown = self.json(value, secret)
-            # The text as it was sent says more, unless a repeated name in it hid something from the parser.
-            if shown == value and not _SECRET_WORD.search(text) and self.text(text) == text:
-                return text
-            return msgspec.json.encode(shown).decode()
+            return msgspec.json.encode(self.json(msgspec.json.decode(text), secret)).decode()
         except (ValueError, RecursionError):
             pass
         if not secret and _FORM.fullmatch(text):

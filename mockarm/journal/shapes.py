@@ -123,7 +123,7 @@ class Summary(msgspec.Struct):
     protocols: dict[str, int]
     faults: dict[str, int]
     silent_profiles: list[str]
-    """Those that are on, and have never fired."""
+    """Those that are or were on, and have never fired."""
     not_emulated: dict[str, int]
     stored_unknown: dict[str, int]
     """Resources that are kept as plain documents, by type."""

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 
 from mockarm.arm.ids import parse_id
 from mockarm.journal.entries import short_name
 from mockarm.journal.shapes import Exchange, Finding, Message, Row, Summary
+from mockarm.problem import Problem
+from mockarm.runner.proxying import allowed_host
 
 PROTOCOL_NAMES = {"h2": "HTTP/2", "http/1.1": "HTTP/1.1", "internal": "internal"}
 ROW_HEADING = f"{'#':>5}  {'TIME':>8}  {'PROTOCOL':<8}  {'METHOD':<6}  {'STATUS':<6}  WHAT"
@@ -40,9 +43,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     if summary.stored_unknown:
         yield f"  kept unchecked, as plain documents: {_tally(summary.stored_unknown)}"
     if summary.refused_hosts:
-        host = next(iter(summary.refused_hosts)).rpartition(":")[0] or "HOST"
         yield f"  hosts refused: {_tally(summary.refused_hosts)}"
-        yield f"    To let a host that is not Azure's past the proxy, pass it as in: --allow-host {host}"
+        yield f"    {_cure(summary.refused_hosts)}"
     if note := dropped_note(summary):
         yield f"  {note}"
 
@@ -113,3 +115,12 @@ def _message_lines(message: Message | None) -> Iterator[str]:
 def _tally(counts: Mapping[str, int]) -> str:
     named = [f"{name} ({count:,})" for name, count in list(counts.items())[:_MOST_NAMES]]
     return ", ".join(named) + (f" and {len(counts) - _MOST_NAMES} more" if len(counts) > _MOST_NAMES else "")
+
+
+def _cure(refused: Iterable[str]) -> str:
+    for authority in refused:
+        with suppress(Problem):
+            return (
+                f"To let one past the proxy, pass it as in: --allow-host {allowed_host(authority.rpartition(':')[0])}"
+            )
+    return "mockarm does not emulate these, and --allow-host never lets a request reach real Azure."

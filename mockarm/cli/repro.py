@@ -1,0 +1,130 @@
+"""`mockarm repro`: run a reproduction case, and say what happened and why."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from mockarm.problem import Problem
+
+if TYPE_CHECKING:
+    from mockarm.runner.repro.case import Case
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("name", metavar="[CASE]", required=False)
+@click.option("--provider-version", "versions", multiple=True, metavar="V", help="Use this azurerm. Repeatable.")
+@click.option("--provider-path", "builds", multiple=True, type=_PATH, help="Use your own build of azurerm. Repeatable.")
+@click.option("--terraform", "terraform_path", type=_PATH, help="Use your own Terraform or OpenTofu.")
+@click.option("--terraform-version", metavar="V", help="Use this Terraform.")
+@click.option("--tofu", is_flag=True, help="Use OpenTofu in place of Terraform.")
+@click.option("--repeat", type=click.IntRange(min=1), metavar="N", help="Run N times, and give the rate.")
+@click.option("--bisect", "span", metavar="OLD..NEW", help="Find the provider version where the verdict changes.")
+@click.option("--expect-fixed", is_flag=True, help="Exit 0, and pass in --junit, only if it does not reproduce.")
+@click.option("--json", "as_json", is_flag=True, help="Print the cases, or the results, as JSON.")
+@click.option("--junit", type=click.File("wb", lazy=False), metavar="FILE", help="Write the results as JUnit XML.")
+@click.option("-v", "--verbose", "echo", is_flag=True, help="Show the steps' own output, on standard error.")
+@click.option("--new", type=_PATH, metavar="NAME", help="Start a case from the configuration in this folder.")
+def command(name: str | None, new: Path | None, **options: Any) -> None:
+    """Run CASE, a bundled name or a folder. Without one, list the bundled cases.
+
+    Exits with 0 if the bug was reproduced, 1 if it was not, and 2 if the case could not run.
+    """
+    from mockarm.runner.process import unwinding_on_termination
+    from mockarm.runner.repro import case
+
+    if new and name:
+        raise Problem("--new starts a case, and CASE runs one. Give one of them.")
+    if new:
+        _start(new, next(iter(options["versions"]), None))
+    elif name is not None:
+        try:
+            with unwinding_on_termination():
+                sys.exit(_run(case.load(name), **options))
+        except KeyboardInterrupt:  # click would exit with 1, which here means "not reproduced"
+            sys.exit(130)
+    elif any(value for option, value in options.items() if option != "as_json"):
+        raise Problem("name the case to run. `mockarm repro` alone lists them.")
+    else:
+        _list([case.load(bundled) for bundled in case.bundled()], options["as_json"])
+
+
+def _start(folder: Path, version: str | None) -> None:
+    from mockarm.runner.repro.scaffold import start_case
+
+    copied = start_case(Path.cwd(), folder, version)
+    click.echo(f"Copied {', '.join(map(str, copied))} to {folder}. State and .tfvars files were left behind.")
+    click.echo(f"Describe the bug in {folder / 'case.toml'}, then run: mockarm repro {folder}/")
+
+
+def _list(cases: list[Case], as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps([case.describe() for case in cases], indent=2))
+        return
+    width = max(len(case.name) for case in cases)
+    for case in cases:
+        tools = f"azurerm {case.recipe.provider}" if case.recipe.provider else ", ".join(case.recipe.tools)
+        click.echo(f"{case.name:<{width}}  {tools:<14}  {case.recipe.description}")
+
+
+def _run(
+    case: Case,
+    *,
+    versions: tuple[str, ...],
+    builds: tuple[Path, ...],
+    span: str | None,
+    expect_fixed: bool,
+    as_json: bool,
+    junit: IO[bytes] | None,
+    **settings: Any,
+) -> int:
+    from mockarm.journal.wording import printable
+    from mockarm.runner.repro import bisection, documents, text
+    from mockarm.runner.repro.verdict import Runner, Verdict, overall
+
+    providers: list[str | Path] = [*versions, *builds]
+    if span is not None and (providers or expect_fixed):
+        raise Problem(
+            "--bisect chooses the versions itself. Drop --provider-version, --provider-path or --expect-fixed."
+        )
+    if (providers or span) and not case.recipe.uses_terraform:
+        raise Problem(f"{case.name} does not use Terraform, so there is no provider to choose.")
+
+    def show(lines: Iterable[str], err: bool = as_json) -> None:
+        if lines := list(lines):
+            click.echo(printable(lines), err=err)
+
+    def progress(line: str) -> None:
+        show([line], err=as_json or span is not None or len(providers) > 1)
+
+    runner = Runner(case, progress, lambda step: progress(text.step_line(step)), **settings)
+    candidates = None if span is None else bisection.versions_in(span)
+    show(text.heading_lines(case))
+    change = None
+    if candidates:
+        results, change = found = bisection.bisect(candidates, runner.judge)
+        show(["", *text.bisection_lines(found)])
+    elif len(providers) > 1:
+        results = [runner.judge(provider) for provider in providers]
+        show(["", *text.matrix_lines(results)])
+    else:
+        results = [result := runner.judge(*providers)]
+        show(text.result_lines(case, result))
+        show(["", text.verdict_line(result)], err=as_json or result.verdict == Verdict.COULD_NOT_RUN)
+
+    expected = Verdict.NOT_REPRODUCED if expect_fixed else Verdict.REPRODUCED
+    if junit:
+        junit.write(documents.as_junit(case, results, expected))
+    if as_json:
+        click.echo(documents.as_json(case, results, change))
+    if change:
+        return 0
+    verdict = overall(results)
+    return 2 if verdict == Verdict.COULD_NOT_RUN else int(bool(candidates) or verdict != expected)

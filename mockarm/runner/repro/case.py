@@ -1,0 +1,198 @@
+"""A case's `case.toml`: finding it, reading it, and saying what is wrong with it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from mockarm.journal.shapes import FindingKind
+from mockarm.problem import Problem, did_you_mean
+from mockarm.runner.toolchains import version_key
+
+FILE_NAME = "case.toml"
+MAX_BYTES = 256 * 1024
+Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+Version = Annotated[str, msgspec.Meta(pattern=r"^\d{1,6}(\.\d{1,6}){0,2}$")]
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Step(_Table, frozen=True, kw_only=True):
+    terraform: Text | None = None
+    run: Text | None = None
+    profiles: list[Text] | None = None
+    """In place of the case's."""
+    env: dict[str, str] = {}
+    may_fail: bool = False
+
+    def __post_init__(self) -> None:
+        if bool(self.terraform) == bool(self.run):
+            raise ValueError("a step needs either `terraform` or `run`")
+        if not self.words:
+            raise ValueError("the step has no command")
+
+    @property
+    def words(self) -> list[str]:
+        return shlex.split(self.terraform or self.run or "")
+
+
+class Symptom(_Table, frozen=True, kw_only=True):
+    """All that is given must hold after the last step."""
+
+    output: list[Text] = []
+    pattern: Text | None = None
+    status: int | None = None
+    finding: FindingKind | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.output or self.pattern or self.finding) and self.status is None:
+            raise ValueError("the symptom needs one of `output`, `pattern`, `status` and `finding`")
+        try:
+            re.compile(self.pattern or "")
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"`pattern` is not a regular expression: {error}") from None
+
+
+class Control(_Table, frozen=True, kw_only=True):
+    """What to change so that the same steps succeed."""
+
+    description: str = ""
+    profiles: list[Text] | None = None
+    provider: Version | None = None
+    env: dict[str, str] = {}
+    args: list[str] = []
+
+    def __post_init__(self) -> None:
+        if self.profiles is None and not (self.provider or self.env or self.args):
+            raise ValueError("the control must change one of `profiles`, `provider`, `env` and `args`")
+
+
+class Variant(_Table, frozen=True, kw_only=True):
+    """How the bug is staged, or how it shows, from one provider version on."""
+
+    since: Version
+    profiles: list[Text] | None = None
+    symptom: Symptom | None = None
+
+
+class Recipe(_Table, frozen=True, kw_only=True):
+    format: Literal[1]
+    description: str = ""
+    report: str = ""
+    explanation: str = ""
+    provider: Version | None = None
+    terraform: Version | None = None
+    tools: list[Annotated[str, msgspec.Meta(pattern=r"^\w+(=[\d.]+)?$")]] = []
+    profiles: list[Text] = []
+    seed: int = 0
+    env: dict[str, str] = {}
+    attempts: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
+    """For a race: how often to try before the verdict is "not reproduced"."""
+    timeout: Annotated[float, msgspec.Meta(gt=0)] = 300
+    """Seconds for each step."""
+    cured: list[Text] = []
+    """Errors with which a provider that no longer has the bug ends the last step."""
+    step: Annotated[list[Step], msgspec.Meta(min_length=1)]
+    symptom: Symptom
+    control: Control
+    variant: list[Variant] = []
+
+    @property
+    def uses_terraform(self) -> bool:
+        return bool(self.provider or self.terraform or any(step.terraform for step in self.step))
+
+    def for_provider(self, version: str) -> Recipe:
+        """With the variants that apply. A build of unknown version counts as the newest."""
+        recipe = self
+        for variant in sorted(self.variant, key=lambda variant: version_key(variant.since)):
+            if not version or version_key(version) >= version_key(variant.since):
+                profiles = recipe.profiles if variant.profiles is None else variant.profiles
+                recipe = replace(recipe, profiles=profiles, symptom=variant.symptom or recipe.symptom)
+        return recipe
+
+    def as_control(self) -> Recipe:
+        control = self.control
+        steps = [replace(step, env=step.env | control.env) for step in self.step]
+        if control.profiles is not None:
+            steps = [replace(step, profiles=control.profiles) for step in steps]
+        last, (verb, *rest) = steps[-1], steps[-1].words
+        if last.terraform:  # its options go before its other arguments
+            steps[-1] = replace(last, terraform=shlex.join([verb, *control.args, *rest]))
+        else:
+            steps[-1] = replace(last, run=shlex.join([verb, *rest, *control.args]))
+        return replace(self, step=steps)
+
+
+class Case(msgspec.Struct, frozen=True):
+    name: str
+    folder: Path
+    recipe: Recipe
+
+    def describe(self) -> dict[str, object]:
+        shown = ("description", "report", "provider", "tools", "profiles")
+        return {"name": self.name} | {key: getattr(self.recipe, key) for key in shown}
+
+
+def bundled() -> dict[str, Path]:
+    cases = Path(str(files("mockarm.profiles") / "cases"))
+    return {path.parent.name: path.parent for path in sorted(cases.glob(f"*/{FILE_NAME}"))}
+
+
+def load(given: str) -> Case:
+    """A bundled name, or the path of a case's folder or file. Write `./NAME` for a folder with a bundled name."""
+    known = bundled()
+    path = known.get(given) or Path(given)
+    path = path / FILE_NAME if os.path.isdir(path) else path
+    if not os.path.isfile(path):
+        if os.path.isdir(given):
+            raise Problem(f"{given} has no {FILE_NAME}. `mockarm repro --new NAME` starts a case.")
+        raise Problem(f"there is no case '{given}'.{did_you_mean(given, known)} `mockarm repro` lists them.")
+    folder = path.resolve().parent
+    return Case(folder.name, folder, _read(path))
+
+
+def _read(path: Path) -> Recipe:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Problem(f"{path} is larger than {MAX_BYTES // 1024} KiB, which no case file needs to be.")
+        tables: dict[str, Any] = tomllib.loads(path.read_text("utf-8-sig"))
+        if tables.get("format") != 1:
+            raise Problem(f"{path}: this mockarm reads cases that start with `format = 1`.")
+        return msgspec.convert(tables, Recipe)
+    except OSError as error:
+        raise Problem(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Problem(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except msgspec.ValidationError as error:
+        raise Problem(f"{path}: {_explain(str(error))}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Problem(f"{path} is not valid TOML: {error}.") from None
+
+
+def _explain(error: str) -> str:
+    what, _, where = error.partition(" - at `$.")
+    where = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", where.removesuffix("`"))
+    place = f" in {where}" if where else ""
+    key = re.sub(r" \d+$", "", where).rpartition(".")[2]
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", what, re.DOTALL):
+        tables: dict[str, type[_Table]] = {"step": Step, "symptom": Symptom, "control": Control, "variant": Variant}
+        keys = tables.get(key, Recipe).__struct_fields__
+        cure = did_you_mean(unknown[1], keys) or f" The keys are {', '.join(keys)}."
+        return f"unknown key '{unknown[1]}'{place}.{cure}"
+    if missing := re.fullmatch(r"Object missing required field `(.*)`", what):
+        return f"'{missing[1]}' is missing{place}."
+    if key in ("provider", "terraform", "since") and "step" not in where:
+        return f'{where} must be a version in quotes, such as "2.65.0".'
+    if key == "finding":
+        return f"{where} must be one of {', '.join(get_args(FindingKind))}."
+    return f"{what[0].lower()}{what[1:]}{place}."

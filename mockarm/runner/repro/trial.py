@@ -1,0 +1,133 @@
+"""One pass through a case's steps, against a new emulator and in a scratch folder."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from mockarm.chaos.choice import parse_choice
+from mockarm.journal.reading import Reader
+from mockarm.journal.shapes import Record
+from mockarm.runner import process, toolchains
+from mockarm.runner.environment import Target, launch, redirected
+from mockarm.runner.repro.case import Recipe, Step
+from mockarm.runner.terraform.workdir import Workdir
+from mockarm.runner.toolchains import Toolchain
+from mockarm.runner.watchdog import Watchdog
+from mockarm.server import Server
+from mockarm.settings import Settings
+
+PATIENCE = 3.0
+"""Shorter than under `run`, because the goroutine dump then tells a hang from a sleep."""
+_NOT_INHERITED = ("TF_CLI_ARGS", "TF_LOG")
+
+
+class StepRun(msgspec.Struct):
+    command: str
+    profiles: list[str]
+    status: int
+    interrupted: str | None
+    """Why it did not end by itself."""
+    seconds: float
+    output: str
+
+    @property
+    def passed(self) -> bool:
+        return self.status == 0 and not self.interrupted
+
+
+@dataclass(frozen=True)
+class Trial:
+    steps: list[StepRun]
+    complete: bool
+    """Whether it got as far as the last step."""
+    record: Record
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What stays the same from one trial to the next."""
+
+    folder: Path
+    toolchain: Toolchain | None
+    on_step: Callable[[StepRun], None]
+    echo: bool
+
+    def run(self, recipe: Recipe) -> Trial:
+        runs: list[StepRun] = []
+        with (
+            tempfile.TemporaryDirectory(prefix="mockarm-case-", ignore_cleanup_errors=True) as scratch,
+            Server(Settings(seed=recipe.seed)) as server,
+            redirected(Target(server.url, server.ca), toolchain=self.toolchain, inherited=_inherited(recipe)) as env,
+        ):
+            staged = _Staged(self, recipe, server, Path(scratch), env)
+            for step in recipe.step:
+                runs.append(run := staged.run(step))
+                self.on_step(run)
+                if run.interrupted or (run.status and not step.may_fail):
+                    break
+            return Trial(runs, len(runs) == len(recipe.step), server.call(Reader(server.emulator.main).record))
+
+
+class _Staged:
+    def __init__(self, bench: Bench, recipe: Recipe, server: Server, scratch: Path, env: dict[str, str]) -> None:
+        self._bench, self._recipe, self._server, self._env = bench, recipe, server, env
+        self._log, self._folder = scratch / "terraform.log", scratch / "case"
+        self._on: Sequence[str] = []
+        self._workdir = Workdir(self._folder, bench.toolchain, env) if bench.toolchain else None
+        if self._workdir:
+            self._workdir.copy(bench.folder)
+        else:
+            shutil.copytree(bench.folder, self._folder)
+        for step in recipe.step:  # a misspelt profile is reported before any time is spent
+            self._use(self._profiles(step))
+
+    def run(self, step: Step) -> StepRun:
+        self._use(profiles := self._profiles(step))
+        self._log.unlink(missing_ok=True)
+        watchdog = Watchdog(self._server, end_hang=True, log=self._log, patience=PATIENCE)
+        env = self._env | self._recipe.env | step.env | watchdog.variables
+        words = [re.sub(r"\$\{(\w+)\}", lambda name: env.get(name[1], name[0]), word) for word in step.words]
+        timeout, echo = self._recipe.timeout, self._bench.echo
+        if step.terraform and self._workdir:
+            finished = self._workdir.run(*words, env=env, timeout=timeout, watch=watchdog, echo=echo)
+        else:
+            argv = launch(words, env)
+            finished = process.run(argv, env=env, cwd=self._folder, timeout=timeout, watch=watchdog, echo=echo)
+        watchdog.conclude(finished.status or bool(finished.ended), finished.output)
+        reasons = {None: None, "timeout": f"timed out after {timeout:g} s", "watch": "hung"}
+        interrupted = f"was ended in a sleep at {watchdog.asleep_at}" if watchdog.asleep_at else reasons[finished.ended]
+        command = shlex.join(["terraform", *words] if step.terraform else words)
+        return StepRun(command, profiles, finished.status, interrupted, round(finished.seconds, 2), finished.output)
+
+    def _profiles(self, step: Step) -> list[str]:
+        return self._recipe.profiles if step.profiles is None else step.profiles
+
+    def _use(self, profiles: Sequence[str]) -> None:
+        """Profiles that stay on from one step to the next keep their counts."""
+        if profiles != self._on:
+            self._server.call(lambda: self._switch(profiles))
+            self._on = profiles
+
+    def _switch(self, profiles: Sequence[str]) -> None:
+        faults = self._server.emulator.main.faults
+        faults.turn_off(faults.active)
+        # A profile's file is named from the case's folder.
+        faults.turn_on(
+            *(os.path.join(self._bench.folder, one) if parse_choice(one).is_file else one for one in profiles)
+        )
+
+
+def _inherited(recipe: Recipe) -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+    named = (tool.partition("=") for tool in recipe.tools)
+    folders = [str(toolchains.install(tool, version or None).parent) for tool, _, version in named]
+    return env | {"PATH": os.pathsep.join([*folders, env.get("PATH", os.defpath)])}
