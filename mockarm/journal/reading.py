@@ -48,11 +48,11 @@ class Reader:
     def scan(self, chosen: Filter | None = None, after: int = 0) -> Iterator[tuple[Entry, Row]]:
         """The exchanges that ended after the first `after`, oldest first."""
         journal, row_of = self._journal, _Rows(self._redactor())
-        test = chosen.test() if chosen and any(astuple(chosen)[: len(Filter.__struct_fields__)]) else None
+        test = (chosen or Filter()).test()
         newest = list(islice(reversed(journal.entries), max(journal.ended - after, 0)))
         for entry in reversed(newest):
             row = row_of(entry)
-            if not test or test(row):
+            if test(row):
                 yield entry, row
 
     def exchange(self, number: int) -> Exchange | None:

@@ -47,6 +47,14 @@ def test_a_child_from_an_earlier_run_is_separate_if_terraform_refreshes_it(azure
     assert len(reader.findings()) == fights
 
 
+def test_a_child_that_terraform_manages_through_its_parent_is_no_fight(azure, reader):
+    azure.put("loadBalancers/front", {"backendAddressPools": [{"name": "pool"}]})
+    azure.get("loadBalancers/front/backendAddressPools/pool", headers=TERRAFORM)
+    emptied = {"location": "westeurope", "properties": {"backendAddressPools": []}}
+    assert azure.send("PUT", "loadBalancers/front", emptied, headers=TERRAFORM).status == 200
+    assert reader.findings() == []
+
+
 def test_ordinary_changes_to_children_are_no_fight(azure, reader):
     azure.put("routeTables/edge", INLINE)
     azure.put("routeTables/edge", {"routes": []})

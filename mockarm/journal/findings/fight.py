@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 MAX_CLUES = 1000
 _SHOWN = 6
+_ALSO_STANDALONE = ("/routes", "/securityrules", "/subnets")
+"""Children that Terraform has both inline and as resources. It reads one on its own only in the second form."""
 
 
 class _Clue(NamedTuple):
@@ -23,7 +25,7 @@ class _Clue(NamedTuple):
     write: Entry
     child: str
     removed: bool
-    by_terraform: bool
+    read_means_managed: bool
 
 
 class Fights:
@@ -37,7 +39,8 @@ class Fights:
         for before, after in call.revisions:
             child = before or after
             if child and not (before and after) and child.parent == entry.id.key:
-                clue = _Clue(entry, child.id, after is None, polling.is_from(call, polling.GO_CLIENTS))
+                managed = child.type.key.endswith(_ALSO_STANDALONE) and polling.is_from(call, polling.GO_CLIENTS)
+                clue = _Clue(entry, child.id, after is None, managed)
                 (self._removals if clue.removed else self._additions).append(clue)
 
     def findings(self, entries: Sequence[Entry]) -> Iterator[Finding]:
@@ -73,9 +76,8 @@ def _rounds(clue: _Clue, direct: Sequence[Entry]) -> Iterator[tuple[Entry, str]]
         return
     if last_write and last_write.method != "DELETE":
         yield last_write, "wrote it on its own"
-    elif earlier and not last_write and clue.by_terraform:
-        # An earlier run wrote it. Terraform reads a child on its own only if a block of its own stands for it.
-        yield earlier[-1], "read it on its own"
+    elif earlier and not last_write and clue.read_means_managed:
+        yield earlier[-1], "read it on its own"  # so an earlier run wrote it
     else:
         return
     yield clue.write, f"removed {name}"

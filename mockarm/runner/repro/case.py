@@ -5,29 +5,26 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import tomllib
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from mockarm.chaos.choice import read_text
+from mockarm.chaos.document import convert, parse_toml
+from mockarm.chaos.values import Duration, Table
 from mockarm.journal.shapes import FindingKind
 from mockarm.problem import Problem, did_you_mean
 from mockarm.runner.toolchains import version_key
 
 FILE_NAME = "case.toml"
-MAX_BYTES = 256 * 1024
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 Version = Annotated[str, msgspec.Meta(pattern=r"^\d{1,6}(\.\d{1,6}){0,2}$")]
 
 
-class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class Step(_Table, frozen=True, kw_only=True):
+class Step(Table, frozen=True, kw_only=True):
     terraform: Text | None = None
     run: Text | None = None
     profiles: list[Text] | None = None
@@ -37,7 +34,7 @@ class Step(_Table, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if bool(self.terraform) == bool(self.run):
-            raise ValueError("a step needs either `terraform` or `run`")
+            raise ValueError("a step needs either 'terraform' or 'run'")
         if not self.words:
             raise ValueError("the step has no command")
 
@@ -46,7 +43,7 @@ class Step(_Table, frozen=True, kw_only=True):
         return shlex.split(self.terraform or self.run or "")
 
 
-class Symptom(_Table, frozen=True, kw_only=True):
+class Symptom(Table, frozen=True, kw_only=True):
     """All that is given must hold after the last step."""
 
     output: list[Text] = []
@@ -56,14 +53,14 @@ class Symptom(_Table, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not (self.output or self.pattern or self.finding) and self.status is None:
-            raise ValueError("the symptom needs one of `output`, `pattern`, `status` and `finding`")
+            raise ValueError("the symptom needs one of 'output', 'pattern', 'status' and 'finding'")
         try:
             re.compile(self.pattern or "")
         except (re.error, OverflowError) as error:
-            raise ValueError(f"`pattern` is not a regular expression: {error}") from None
+            raise ValueError(f"the pattern is not a regular expression: {error}") from None
 
 
-class Control(_Table, frozen=True, kw_only=True):
+class Control(Table, frozen=True, kw_only=True):
     """What to change so that the same steps succeed."""
 
     description: str = ""
@@ -74,10 +71,10 @@ class Control(_Table, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.profiles is None and not (self.provider or self.env or self.args):
-            raise ValueError("the control must change one of `profiles`, `provider`, `env` and `args`")
+            raise ValueError("the control must change one of 'profiles', 'provider', 'env' and 'args'")
 
 
-class Variant(_Table, frozen=True, kw_only=True):
+class Variant(Table, frozen=True, kw_only=True):
     """How the bug is staged, or how it shows, from one provider version on."""
 
     since: Version
@@ -85,7 +82,7 @@ class Variant(_Table, frozen=True, kw_only=True):
     symptom: Symptom | None = None
 
 
-class Recipe(_Table, frozen=True, kw_only=True):
+class Recipe(Table, frozen=True, kw_only=True):
     format: Literal[1]
     description: str = ""
     report: str = ""
@@ -98,8 +95,8 @@ class Recipe(_Table, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     attempts: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
     """For a race: how often to try before the verdict is "not reproduced"."""
-    timeout: Annotated[float, msgspec.Meta(gt=0)] = 300
-    """Seconds for each step."""
+    timeout: Duration | None = None
+    """For each step."""
     cured: list[Text] = []
     """Errors with which a provider that no longer has the bug ends the last step."""
     step: Annotated[list[Step], msgspec.Meta(min_length=1)]
@@ -162,37 +159,7 @@ def load(given: str) -> Case:
 
 
 def _read(path: Path) -> Recipe:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise Problem(f"{path} is larger than {MAX_BYTES // 1024} KiB, which no case file needs to be.")
-        tables: dict[str, Any] = tomllib.loads(path.read_text("utf-8-sig"))
-        if tables.get("format") != 1:
-            raise Problem(f"{path}: this mockarm reads cases that start with `format = 1`.")
-        return msgspec.convert(tables, Recipe)
-    except OSError as error:
-        raise Problem(f"cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise Problem(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except msgspec.ValidationError as error:
-        raise Problem(f"{path}: {_explain(str(error))}") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Problem(f"{path} is not valid TOML: {error}.") from None
-
-
-def _explain(error: str) -> str:
-    what, _, where = error.partition(" - at `$.")
-    where = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", where.removesuffix("`"))
-    place = f" in {where}" if where else ""
-    key = re.sub(r" \d+$", "", where).rpartition(".")[2]
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", what, re.DOTALL):
-        tables: dict[str, type[_Table]] = {"step": Step, "symptom": Symptom, "control": Control, "variant": Variant}
-        keys = tables.get(key, Recipe).__struct_fields__
-        cure = did_you_mean(unknown[1], keys) or f" The keys are {', '.join(keys)}."
-        return f"unknown key '{unknown[1]}'{place}.{cure}"
-    if missing := re.fullmatch(r"Object missing required field `(.*)`", what):
-        return f"'{missing[1]}' is missing{place}."
-    if key in ("provider", "terraform", "since") and "step" not in where:
-        return f'{where} must be a version in quotes, such as "2.65.0".'
-    if key == "finding":
-        return f"{where} must be one of {', '.join(get_args(FindingKind))}."
-    return f"{what[0].lower()}{what[1:]}{place}."
+    tables = parse_toml(read_text(path), str(path))
+    if tables.get("format") != 1:
+        raise Problem(f"{path}: this mockarm reads cases that start with `format = 1`.")
+    return convert(tables, Recipe, str(path))

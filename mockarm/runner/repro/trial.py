@@ -27,6 +27,7 @@ from mockarm.settings import Settings
 
 PATIENCE = 3.0
 """Shorter than under `run`, because the goroutine dump then tells a hang from a sleep."""
+TIMEOUT = 300.0
 _NOT_INHERITED = ("TF_CLI_ARGS", "TF_LOG")
 
 
@@ -96,7 +97,7 @@ class _Staged:
         watchdog = Watchdog(self._server, end_hang=True, log=self._log, patience=PATIENCE)
         env = self._env | self._recipe.env | step.env | watchdog.variables
         words = [re.sub(r"\$\{(\w+)\}", lambda name: env.get(name[1], name[0]), word) for word in step.words]
-        timeout, echo = self._recipe.timeout, self._bench.echo
+        timeout, echo = self._recipe.timeout or TIMEOUT, self._bench.echo
         if step.terraform and self._workdir:
             finished = self._workdir.run(*words, env=env, timeout=timeout, watch=watchdog, echo=echo)
         else:
