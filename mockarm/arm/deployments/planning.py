@@ -17,13 +17,14 @@ from mockarm.arm.deployments.language.resources import Declared, Resources
 from mockarm.arm.deployments.language.template import Template
 from mockarm.arm.deployments.language.values import Object, as_text, expect, fingerprint, key_in, member
 from mockarm.arm.deployments.secrets import Secrets
+from mockarm.arm.envelope import check_tags
 from mockarm.arm.errors import ArmError, GatewayError, group_not_found, invalid_content, not_emulated
 from mockarm.arm.ids import GROUP_TYPE, ResourceId, parse_id
 from mockarm.arm.locations import normalise
 from mockarm.arm.render import render
 from mockarm.arm.subscriptions import describe_provider, describe_subscription
 from mockarm.identity.tokens import read_claims
-from mockarm.messages import Json, Request
+from mockarm.messages import Request
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -40,7 +41,7 @@ _NOT_EMULATED = {
 @dataclass(frozen=True)
 class Plan:
     id: str
-    tags: Json
+    tags: dict[str, str]
     evaluation: Evaluation
     resources: Resources
     depth: int
@@ -68,6 +69,7 @@ class Planner:
     def validate(self, target: ResourceId, body: Object) -> tuple[Plan, list[str]]:
         """The plan, and the IDs of the resources that it and its nested deployments would write."""
         try:
+            self.budget.size(body)
             plan = self._plan(target, body, self._given(body, []), 0)
             ids = list(self._look_ahead(plan))
         except TemplateError as error:
@@ -125,7 +127,7 @@ class Planner:
             self._templates[id(document)] = Template(document)
         evaluation = Evaluation(self._templates[id(document)], given, setting, self.budget, self.secrets.add)
         id_ = f"{setting.scope}/providers/Microsoft.Resources/deployments/{target.name}"
-        return Plan(id_, member(body, "tags"), evaluation, Resources(evaluation), depth)
+        return Plan(id_, _tags(body), evaluation, Resources(evaluation), depth)
 
     def _given(self, body: Object, gaps: list[str]) -> Object:
         """The parameters' values. One that holds an expression from `gaps` is unknown."""
@@ -180,3 +182,10 @@ class Planner:
         if key not in self._planned_groups:
             raise group_not_found(target.group)
         return self._planned_groups[key]
+
+
+def _tags(body: Object) -> dict[str, str]:
+    given = expect(member(body, "tags") or {}, dict, "The deployment's tags")
+    tags = {name: as_text(value) for name, value in given.items()}
+    check_tags(tags)
+    return tags

@@ -230,6 +230,7 @@ def test_a_function_gives_azures_value(deployer, expression):
         ("range(0, 10001)", "from 0 to 10000"),
         ("base64ToString('YQ')", "base64"),
         ("json('{')", "not JSON"),
+        ("format('{0:E}', json('1e999'))", "not a finite number"),
         ("uri('nope', 'a')", "absolute URI"),
         ("dateTimeAdd('2020-01-01', 'P1W')", "Duration"),
         ("dateTimeAdd('9999-01-01', 'P9Y')", "out of range"),

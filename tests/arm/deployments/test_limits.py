@@ -102,3 +102,9 @@ def test_a_loop_over_a_large_computed_array_is_within_the_limits(deployer):
     entries = {f"key{index:03}": KILOBYTE for index in range(800)}
     keys = {"name": "keys", "count": 800, "input": "[items(variables('entries'))[copyIndex('keys')].key]"}
     assert deployer.evaluate("variables('keys')", variables={"entries": entries, "copy": [keys]}) == list(entries)
+
+
+@pytest.mark.parametrize("depth", [101, 900])
+def test_a_deeply_nested_body_is_refused(azure, deployer, depth):
+    body = b'{"properties": {"template": {}}, "tags": %s%s}' % (b"[" * depth, b"]" * depth)
+    assert "nested" in azure.refused("PUT", deployer.path(), body).message

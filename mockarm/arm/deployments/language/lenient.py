@@ -5,8 +5,8 @@ accepted. JSON5 libraries refuse the last of these, so one pass rewrites the tex
 """
 
 import json
+import math
 import re
-from typing import NoReturn
 
 import msgspec
 
@@ -36,7 +36,7 @@ def read_json(data: bytes) -> Json:
             return msgspec.json.decode(data)
         except msgspec.DecodeError:
             strict = _PIECE.sub(_tighten, data.decode("utf-8"))
-            value = json.loads(strict, strict=False, parse_constant=_refuse)
+            value = json.loads(strict, strict=False, parse_float=_finite, parse_constant=_finite)
             msgspec.json.encode(value)  # Refuses half a surrogate pair, which could never be sent back.
             return value
     except RecursionError:
@@ -57,5 +57,7 @@ def _tighten(piece: re.Match[str]) -> str:
             return " "
 
 
-def _refuse(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not a JSON value")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:30]} is not a finite number")
+    return number

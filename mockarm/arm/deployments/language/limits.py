@@ -25,6 +25,11 @@ def check_size(size: int) -> None:
         raise TemplateError(f"A value grows to {size} bytes, which exceeds the limit of 4 MB.")
 
 
+def _check_depth(depth: int) -> None:
+    if depth >= MAX_DEPTH:
+        raise TemplateError(f"A value is nested more than {MAX_DEPTH} levels deep.")
+
+
 class Budget:
     """How much evaluation is left."""
 
@@ -45,11 +50,12 @@ class Budget:
 
     def size(self, value: Json) -> int:
         """About the length of `value` as JSON. Refuses one that is too large or too deep."""
-        size = len(value) if type(value) is str else self._measure(value)[0]
+        size = len(value) if type(value) is str else self._measure(value, 0)[0]
         check_size(size)
         return size
 
-    def _measure(self, value: Json) -> tuple[int, int]:
+    def _measure(self, value: Json, above: int) -> tuple[int, int]:
+        """The size and the depth of a value that lies below `above` others."""
         kind = type(value)
         if kind is not list and kind is not dict:
             return len(value) + 2 if kind is str else 4, 0
@@ -57,16 +63,16 @@ class Budget:
         # The entry keeps its value alive, or the id could pass to another.
         if known := self._measured.get(id(value)):
             return known[0], known[1]
+        _check_depth(above)
         self.spend(len(value) // 4)
         size, depth = 2, 0
         if kind is dict:
             size += sum(map(len, value)) + 3 * len(value)
         for item in value.values() if kind is dict else value:
-            item_size, item_depth = self._measure(item)
+            item_size, item_depth = self._measure(item, above + 1)
             size += item_size + 1
             if item_depth > depth:
                 depth = item_depth
-        if depth >= MAX_DEPTH:
-            raise TemplateError(f"A value is nested more than {MAX_DEPTH} levels deep.")
+        _check_depth(depth)
         self._measured[id(value)] = (size, depth + 1, value)
         return size, depth + 1

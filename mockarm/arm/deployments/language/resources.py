@@ -187,6 +187,7 @@ class Resources:
                 return default if key is None else scope.render(definition[key])
 
         kind, name, api_version = (expect(read(key), str, f"'{key}'") for key in ("type", "name", "apiVersion"))
+        kind = kind.strip("/")
         if parent and "." not in kind.partition("/")[0]:
             kind, name = f"{parent.type}/{kind}", f"{parent.name}/{name}"
         enabled, existing = is_true(read("condition", True)), is_true(read("existing", False))
