@@ -25,16 +25,23 @@ from mockarm.state.generate import MAX_RESOURCES
 )
 @click.option("-o", "--output", metavar="FILE", help="Write a snapshot, and store nothing. - is standard output.")
 @click.option("--import-blocks", is_flag=True, help="Also print Terraform import blocks for the estate.")
+@click.option("--terraform", is_flag=True, help="Print those with their resource blocks, ready for `terraform plan`.")
 @replace_option
 @folder_option
 def command(
-    seed: int, resources: int, output: str | None, import_blocks: bool, replace: bool, folder: Path | None
+    seed: int,
+    resources: int,
+    output: str | None,
+    import_blocks: bool,
+    terraform: bool,
+    replace: bool,
+    folder: Path | None,
 ) -> None:
     """Build a hub-and-spoke estate, and store it where `mockarm state import` would."""
     if output and (folder or replace):
         raise Problem("--output stores nothing, so it does not go with --state or --replace.")
-    if output == "-" and import_blocks:
-        raise Problem("The snapshot and the import blocks cannot both go to standard output. Give --output a file.")
+    if output == "-" and (import_blocks or terraform):
+        raise Problem("The snapshot and the blocks cannot both go to standard output. Give --output a file.")
     from mockarm.settings import DEFAULT_SUBSCRIPTION
     from mockarm.state.generate.estate import generate
     from mockarm.state.snapshot import encode_snapshot, take_snapshot
@@ -50,7 +57,7 @@ def command(
         write_whole(output, encode_snapshot(snapshot))
     else:
         import_and_report([{"name": "the estate", "content": snapshot}], folder, replace=replace)
-    if import_blocks:
-        from mockarm.state.generate import import_blocks as blocks
+    if import_blocks or terraform:
+        from mockarm.state.generate.terraform import blocks
 
-        click.echo("\n".join(blocks.import_blocks(snapshot)), nl=False)
+        click.echo("\n".join(blocks(arm.store, with_resources=terraform)), nl=False)

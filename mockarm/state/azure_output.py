@@ -93,7 +93,9 @@ def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
         raise Problem(f"{body.source}: {body.id} has no location. Import whole resources, without --query or project.")
     given = read.get("properties")
     given = given if isinstance(given, dict) else {}
-    document["properties"] = {key: item for key, item in given.items() if key not in passing}
+    document["properties"] = {
+        key: item for key, item in given.items() if key not in passing and not _names_users(kind, key, item, body.id)
+    }
     fill(document["properties"], kind.rules.defaults)
     etag = str(read.get("etag", "")).removeprefix("W/").strip('"')
     # Whatever was in progress in Azure would never end here.
@@ -103,6 +105,14 @@ def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
         children = given.get(key) or []
         for child in children if isinstance(children, list) else [children]:
             _add(records, *_child(body, key, kinds, child))
+
+
+def _names_users(kind: ResourceType, key: str, value: Json, id: str) -> bool:
+    """Such as a subnet's `ipConfigurations`. Reads work these out, and a stored list would go stale."""
+    if kind.is_writable(key) or isinstance(kind.reference_paths.get(key), str):
+        return False
+    other = field(value[0] if isinstance(value, list) and value else value, "id")
+    return isinstance(other, str) and not other.lower().startswith(f"{id.lower()}/")
 
 
 def _child(parent: Body, key: str, kinds: tuple[ResourceType, ...], content: Json) -> tuple[ResourceType, Body]:

@@ -20,6 +20,8 @@ def drop_mirrors(store: Store, resource: Resource) -> None:
                 key == resource.key and not _is_read_only(target.type, path) for path, key in references_of(target)
             ):
                 del slot.holder[slot.place]
+                if resource.properties.get(slot.path) == []:
+                    del resource.properties[slot.path]
 
 
 def check_references(store: Store, dropped: list[str] | None, resource: Resource) -> None:

@@ -69,8 +69,8 @@ def unflatten(schema: Schema, shape: str, value: dict[str, Json], skip: Collecti
             lifted[renamed[1] if (renamed := _RENAMED.fullmatch(folded)) else given] = item
         elif _AZURES_SPELLING.fullmatch(given) and given not in _ADDED:
             result[given] = item
-    if lifted:
-        result["properties"] = unflatten(schema, inner_shape, lifted, skip)
+    if lifted and (properties := unflatten(schema, inner_shape, lifted, skip)):
+        result["properties"] = properties
     return result
 
 

@@ -148,6 +148,7 @@ def test_a_dangling_reference_is_refused_unless_dropped(azure):
 def test_lists_of_users_that_were_not_imported_do_not_dangle(azure):
     users = {"ipConfigurations": [{"id": f"{NETWORK}/networkInterfaces/nic/ipConfigurations/a"}]}
     load(azure, network({"name": "a", "addressPrefix": "10.0.0.0/24", **users}))
+    assert "ipConfigurations" not in azure.properties(network()["id"])["subnets"][0]["properties"]
     azure.delete(network()["id"])
 
 

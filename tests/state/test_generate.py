@@ -1,9 +1,11 @@
 import json
+import re
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
+from mockarm import start
 from mockarm.state.generate import MAX_RESOURCES
 from mockarm.state.generate.estate import generate
 from tests.inprocess import Azure
@@ -62,3 +64,12 @@ def test_the_largest_estate_is_within_azures_quotas():
     quotas = {"A": 25_000, "virtualNetworkPeerings": 500}
     in_parent = Counter((resource.parent, resource.type.segment) for resource in resources)
     assert [place for place, count in in_parent.items() if count > quotas.get(place[1], 800)] == []
+
+
+@pytest.mark.clients
+def test_terraform_imports_the_estate_with_nothing_to_change(terraform, mockarm_command, tmp_path):
+    blocks = mockarm_command("generate", "--resources", 62, "-o", "estate.json", "--terraform").stdout
+    with start(load=[tmp_path / "estate.json"]) as server:
+        plan = terraform(server, 'provider "azurerm" {\n  features {}\n}\n' + blocks).check("plan")
+    assert f"Plan: {blocks.count('import {')} to import, 0 to add, 0 to change, 0 to destroy." in plan
+    assert len(set(re.findall(r'resource "(\w+)"', blocks))) == 18
