@@ -1,4 +1,4 @@
-"""The options of every command that starts an emulator."""
+"""Options that several commands share."""
 
 import click
 
@@ -14,3 +14,4 @@ seed_option = click.option("--seed", type=int, default=0, metavar="N", help="Mak
 store_unknown_option = click.option(
     "--store-unknown", is_flag=True, help="Keep resources of types that are not emulated as plain documents."
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")

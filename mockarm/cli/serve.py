@@ -1,5 +1,6 @@
 """`mockarm serve`: a standing server."""
 
+import gc
 import os
 import signal
 import time
@@ -45,6 +46,10 @@ def command(
     address_file: Path | None,
 ) -> None:
     """Start a standing server. Resources live in memory unless --state is given."""
+    # aiohttp's import loads the system's trust store twice, a fifth of our start-up. This process calls nobody.
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    # Requests make few cycles and the store is long-lived, so frequent collections would find nothing.
+    gc.set_threshold(20_000)
     from mockarm.server import Server
     from mockarm.settings import Settings
 

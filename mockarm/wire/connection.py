@@ -212,7 +212,7 @@ class Connection(asyncio.Protocol):
             self._transport.close()
 
     def _begin_session(self) -> Session:
-        # Each protocol's library is slow to import, and many runs use only one of them.
+        # Each protocol's library is slow to import, and the first answer needs only one of them.
         if self._tls and self._tls.protocol == "h2":
             from mockarm.wire.http2 import Http2
 

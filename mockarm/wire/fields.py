@@ -47,7 +47,6 @@ def response_headers(response: Response) -> list[tuple[str, str]]:
     return fields
 
 
-@lru_cache(maxsize=128)
 def encode_field(field: tuple[str, str]) -> tuple[bytes, bytes]:
     """A response header as HTTP/2 and ASGI take it."""
     return field[0].lower().encode(), field[1].encode()

@@ -10,10 +10,10 @@ from collections import deque
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
+from aiohttp import EMPTY_PAYLOAD, HttpVersion11, StreamReader
 from aiohttp.base_protocol import BaseProtocol
-from aiohttp.http import HttpProcessingError, HttpRequestParser, HttpVersion11, RawRequestMessage
+from aiohttp.http import HttpProcessingError, HttpRequestParser, RawRequestMessage
 from aiohttp.http_exceptions import LineTooLong
-from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
 
 from mockarm.hosts import ARM_HOST
 from mockarm.messages import Break, DropConnection, GoAway, Request, ResetStream, Response

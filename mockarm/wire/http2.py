@@ -153,12 +153,12 @@ class _Stream(Exchange):
         )
 
     def send(self, response: Response, body: bytes, last: bool) -> None:
-        fields = [(b":status", b"%d" % response.status), *map(encode_field, response_headers(response))]
+        fields = [(":status", str(response.status)), *response_headers(response)]
         session = self._session
         if last and not session.connection.congested and session.h2.send_small_answer(self.id, fields, body):
             self._finish()
         else:
-            session.h2.send_headers(self.id, fields, last and not body)
+            session.h2.send_headers(self.id, list(map(encode_field, fields)), last and not body)
             self.send_more(body, last)
         session.flush()
 

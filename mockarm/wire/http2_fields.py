@@ -9,7 +9,6 @@ from functools import lru_cache
 from mockarm.wire.fields import request_headers, text
 
 _NAME = re.compile(rb":?[!#-'*+.^_`|~0-9a-z-]+")
-_BAD_VALUE = re.compile(rb"[\0\r\n]|^[ \t]|[ \t]$")
 _OF_HTTP_1 = {b"connection", b"keep-alive", b"proxy-connection", b"transfer-encoding", b"upgrade"}
 _REQUIRED = {":method", ":scheme", ":path"}
 
@@ -31,7 +30,7 @@ def _read_field(field: tuple[bytes, bytes]) -> tuple[str, str]:
     name, value = field
     if (
         not _NAME.fullmatch(name)
-        or _BAD_VALUE.search(value)
+        or value.translate(None, b"\0\r\n").strip(b" \t") != value
         or name in _OF_HTTP_1
         or (name == b"te" and value.lower() != b"trailers")
         or (name == b":path" and not value.startswith(b"/"))

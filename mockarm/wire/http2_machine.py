@@ -1,12 +1,14 @@
 """The HTTP/2 state machine: jh2, which is h2 with a native header codec, and all that is changed in it."""
 
 import struct
+from functools import lru_cache
 
 from jh2.config import H2Configuration
 from jh2.connection import H2Connection
 from jh2.settings import SettingCodes, Settings
 from jh2.stream import StreamInputs
 
+from mockarm.wire.fields import encode_field
 from mockarm.wire.limits import MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
 
 _WINDOW_BYTES = 1024 * 1024
@@ -24,6 +26,13 @@ _frame_header = struct.Struct(">IBI").pack
 """Length and type, flags, stream (RFC 9113, 4.1)."""
 _DATA, _HEADERS = 0, 1
 _END_STREAM, _END_HEADERS = 1, 4
+_SMALL_HEADERS = 2000
+"""So many characters fit the smallest frame size, however they are encoded."""
+
+
+@lru_cache(maxsize=128)
+def _for_codec(field: tuple[str, str]) -> tuple[bytes, bytes, bool]:
+    return *encode_field(field), False
 
 
 class StateMachine(H2Connection):  # type: ignore[misc]
@@ -60,7 +69,7 @@ class StateMachine(H2Connection):  # type: ignore[misc]
         """The library would stop sending, but a client that says GOAWAY still wants its answers (RFC 9113, 6.8)."""
         return [], []
 
-    def send_small_answer(self, stream_id: int, fields: list[tuple[bytes, bytes]], body: bytes) -> bool:
+    def send_small_answer(self, stream_id: int, fields: list[tuple[str, str]], body: bytes) -> bool:
         """Send a whole answer if it fits one HEADERS and one DATA frame, as nearly all do.
 
         The result is that of `send_headers` and `send_data`, whose frame objects cost a quarter of a request.
@@ -68,13 +77,12 @@ class StateMachine(H2Connection):  # type: ignore[misc]
         stream, size = self.streams[stream_id], len(body)
         if not 0 < size <= min(self.outbound_flow_control_window, stream.outbound_flow_control_window):
             return False
-        # HPACK adds less than this to a field.
-        if max(size, len(b"".join(map(b"".join, fields))) + 16 * len(fields)) > self.max_outbound_frame_size:
+        if size > self.max_outbound_frame_size or len("".join(map("".join, fields))) > _SMALL_HEADERS:
             return False
         stream.state_machine.process_input(StreamInputs.SEND_HEADERS)
         stream.state_machine.process_input(StreamInputs.SEND_END_STREAM)
         self.outbound_flow_control_window -= size
-        block = self.encoder.encode([(name, value, False) for name, value in fields], False)
+        block = self.encoder.encode(list(map(_for_codec, fields)), False)
         self._data_to_send += b"".join(
             (
                 _frame_header(len(block) << 8 | _HEADERS, _END_HEADERS, stream_id),

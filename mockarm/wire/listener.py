@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import itertools
 import socket
 import ssl
@@ -47,6 +48,9 @@ class Listener:
     async def listen(self, sockets: Sequence[socket.socket]) -> None:
         for bound in sockets:
             self._servers.append(await self.loop.create_server(self.new_connection, sock=bound, backlog=_BACKLOG))
+        # Import the protocols' libraries while the client is still starting, and not before we say that we are ready.
+        self.loop.call_later(0.05, importlib.import_module, "mockarm.wire.http1")
+        self.loop.call_later(0.5, importlib.import_module, "mockarm.wire.http2")
 
     def new_connection(self) -> Connection:
         return Connection(self, next(self._numbers))

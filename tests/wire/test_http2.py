@@ -223,3 +223,16 @@ def test_a_header_block_cut_anywhere_gets_goaway(rig, length):
     client.sock.sendall(frame(1, 5, 1, LITERAL_FIELD[:length]))
     assert client.wait_for(events.ConnectionTerminated).error_code != ErrorCodes.NO_ERROR
     assert rig.is_serving()
+
+
+def test_response_headers_larger_than_a_frame_arrive(rig):
+    rig.outcomes["/"] = Response(200, {"Location": "~" * 20_000}, BODY)
+    client = rig.http2()
+    assert client.headers(client.request("GET", "/"))["location"] == "~" * 20_000
+
+
+def test_small_answers_count_against_the_connections_window(rig):
+    rig.outcomes["/"] = Response(200, {}, bytes(10_000))
+    client = rig.http2()
+    streams = [client.open("GET", "/") for _ in range(30)]
+    assert all(client.answer(stream) == (200, bytes(10_000)) for stream in streams)
