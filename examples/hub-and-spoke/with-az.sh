@@ -27,6 +27,7 @@ make private-endpoint create --name files --vnet-name spoke --subnet apps --conn
     --private-connection-resource-id "$group/providers/Microsoft.Storage/storageAccounts/files"
 make private-endpoint dns-zone-group create --endpoint-name files --name default --private-dns-zone $zone --zone-name blob
 
+unset AZURE_DEFAULTS_LOCATION # or the listing would leave out what is global
 types=$(az resource list --resource-group Estate-RG --query '[].type')
 peerings=$(az network vnet list --query '[].virtualNetworkPeerings[].peeringState')
 addresses=$(az network private-dns record-set a list --zone-name $zone --query '[].aRecords[].ipv4Address')

@@ -16,6 +16,7 @@ from mockarm.runner.terraform import shim
 from mockarm.runner.terraform.isolation import Isolation, users_own
 from mockarm.runner.terraform.project import Project
 from mockarm.runner.terraform.shim import through_shim as launch
+from mockarm.runner.terraform.sleeps import SKIP_DELAY
 from mockarm.runner.terraform.stage import Stage
 from mockarm.runner.toolchains import Toolchain, version_key
 from mockarm.settings import DEFAULT_SUBSCRIPTION, DEFAULT_TENANT
@@ -31,8 +32,6 @@ _SYSTEM_ROOTS = (
 )
 # Other ways to name a proxy or escape one, and an enclosing session's settings, which mean nothing to this server.
 _STALE_VARIABLE = re.compile(r"(?i)(npm_config_|global_agent_)?(https?_|all_|no_?)?proxy|MOCKARM_(SANDBOX|TOKEN)")
-# From 4.67 on, this spares azurerm a sleep of 10 s before each first poll.
-_SKIP_DELAY = "GO_AZURE_SDK_SKIP_POLLING_DELAY"
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def redirection(
     changes |= emulated_credentials(target.subscription, target.tenant, plain_url, folder)
     az = _az_variables(inherited)
     changes |= az | _terraform_variables(folder, state or folder / "terraform", toolchain, cleaned | az)
-    changes[_SKIP_DELAY] = inherited.get(_SKIP_DELAY, "true")
+    changes[SKIP_DELAY] = inherited.get(SKIP_DELAY, "true")
     return changes | {"MOCKARM_URL": target.url, "MOCKARM_CA": str(target.ca), **target.variables}
 
 

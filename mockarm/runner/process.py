@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
@@ -20,6 +20,7 @@ import psutil
 from mockarm.problem import Problem
 
 _WATCH_INTERVAL = 0.1
+_INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _running: set[Child] = set()
 
 
@@ -48,6 +49,7 @@ class Child:
         # A thread blocks in wait(), because Popen.wait(timeout) polls and notices an exit up to 50 ms late.
         self._waiter = threading.Thread(target=self._process.wait, daemon=True)
         self._waiter.start()
+        _running.add(self)
 
     def processes(self) -> list[psutil.Process]:
         """The child and all its descendants."""
@@ -65,11 +67,13 @@ class Child:
         return None if self._waiter.is_alive() else shell_status(self._process.wait())
 
     def end(self) -> None:
-        tree = self.processes()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
-        kill(tree)
-        self.wait()
+        with _deferring_interruptions():
+            tree = self.processes()
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            kill(tree)
+            self.wait()
+            _running.discard(self)
 
 
 def run(
@@ -95,18 +99,16 @@ def run(
 
     # A file instead of a pipe: nothing has to drain it, and a grandchild that holds it open blocks nobody.
     with tempfile.TemporaryFile() as log, unwinding_on_termination():
-        child = Child(argv, env, cwd, log)
-        try:
-            _running.add(child)
+        with ExitStack() as cleanup:
+            with _deferring_interruptions():
+                child = Child(argv, env, cwd, log)
+                cleanup.callback(child.end)
             while not ended and child.wait(_WATCH_INTERVAL) is None:
                 relay()
                 if timeout is not None and time.monotonic() - started > timeout:
                     ended = "timeout"
                 elif watch and watch(child):
                     ended = "watch"
-        finally:
-            child.end()
-            _running.discard(child)
         relay()
         return Finished(child.wait() or 0, child.output(), time.monotonic() - started, ended)
 
@@ -117,18 +119,33 @@ def end_all() -> None:
         child.end()
 
 
-@contextmanager
-def unwinding_on_termination() -> Iterator[None]:
+def unwinding_on_termination() -> AbstractContextManager[None]:
     """Make SIGTERM and SIGHUP run `finally` blocks, as Ctrl-C does, where they would end the process on the spot."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, lambda received, _: sys.exit(shell_status(-received)))
+    fatal = [number for number in _INTERRUPTIONS if signal.getsignal(number) == signal.SIG_DFL]
+    return _handling(fatal, lambda number: sys.exit(shell_status(-number)))
+
+
+@contextmanager
+def _deferring_interruptions() -> Iterator[None]:
+    """An exception in the middle of starting or ending a child would lose track of it."""
+    heeded = [number for number in _INTERRUPTIONS if callable(signal.getsignal(number))]
+    received: list[int] = []
     try:
-        yield
+        with _handling(heeded, received.append):
+            yield
     finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
+def _handling(numbers: Sequence[int], handler: Callable[[int], None]) -> Iterator[None]:
+    """Python handles signals on the main thread alone, so on any other this does nothing."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in numbers:
+                restore.callback(signal.signal, number, signal.signal(number, lambda received, _: handler(received)))
+        yield
 
 
 def process_tree(pid: int) -> list[psutil.Process]:

@@ -61,6 +61,21 @@ def test_a_signal_to_us_leaves_no_child_behind(number):
     assert is_gone(pid)
 
 
+def test_an_interrupt_while_the_child_is_starting_leaves_nothing_behind(monkeypatch):
+    started = []
+
+    class InterruptedPopen(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            started.append(self.pid)
+            signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(subprocess, "Popen", InterruptedPopen)
+    with pytest.raises(SystemExit):
+        shell("sleep 600")
+    assert is_gone(*started)
+
+
 def test_a_missing_program_is_named():
     with pytest.raises(Problem, match="cannot run 'no-such-program'"):
         run(["no-such-program"], env={})

@@ -11,6 +11,7 @@ from mockarm.runner.proxying import MODULE_HOSTS, exempting
 from mockarm.runner.terraform import arguments, backend
 from mockarm.runner.terraform.configuration import Configuration
 from mockarm.runner.terraform.isolation import Isolation, users_own
+from mockarm.runner.terraform.sleeps import shortcut_variables
 from mockarm.runner.terraform.stage import STATE, Stage
 
 _STATELESS = ("fmt", "login", "logout", "metadata", "version")
@@ -82,6 +83,8 @@ class Invocation:
                 self.env["TF_WORKSPACE"] = workspace
                 self._rest.insert(0, f"-state={state}")
 
+        if self.runs_providers:
+            self.env |= shortcut_variables(stage.isolation.provider, stage.folder, self.env)
         if self._command in _DOWNLOADING:
             self.env |= exempting([*self.env.get("NO_PROXY", "").split(","), *MODULE_HOSTS])
         if verb == "init":
