@@ -17,9 +17,7 @@ from mockarm.network.relatives import children_of
 SEGMENT = "bastionHostIpConfigurations"
 SKUS = ("Developer", "Basic", "Standard", "Premium")
 LOWEST_SKU = {
-    **dict.fromkeys(
-        ("disableCopyPaste", "enableFileCopy", "enableIpConnect", "enableShareableLink", "enableTunneling"), "Standard"
-    ),
+    **dict.fromkeys(("enableFileCopy", "enableIpConnect", "enableShareableLink", "enableTunneling"), "Standard"),
     **dict.fromkeys(("enableSessionRecording", "enablePrivateOnlyBastion"), "Premium"),
 }
 

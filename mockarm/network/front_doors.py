@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING
 
 from mockarm.arm import lifecycle
 from mockarm.arm.call import Call
-from mockarm.arm.change import Change, Write
+from mockarm.arm.change import Write
 from mockarm.arm.errors import ArmError
+from mockarm.arm.ids import parse_id
 from mockarm.arm.rules import BackReference, Rules, endpoint
+from mockarm.arm.schema import field
+from mockarm.arm.store import Resource
 from mockarm.messages import Json
+from mockarm.network.actions import amend
 from mockarm.network.expectations import Global, keep, require
 from mockarm.network.relatives import children_of
 
@@ -86,17 +90,29 @@ class WafPolicy(Global):
         write.resource.document.setdefault("sku", {"name": "Classic_AzureFrontDoor"})
 
 
-@endpoint("POST", *(f"frontDoors/*/frontendEndpoints/*/{action}Https" for action in ("enable", "disable")))
+@endpoint("POST", "frontDoors/*/frontendEndpoints/*/enableHttps", "frontDoors/*/frontendEndpoints/*/disableHttps")
 def switch_https(arm: Arm, call: Call) -> Json:
-    """No certificate is issued, but the setting is kept."""
-    frontend, enable = arm.require(call.id), call.id.tail.lower() == "enablehttps"
-    read = frontend.type.provider.schema.reader(frontend.type.fields["customHttpsConfiguration"])
+    frontend = arm.require(call.id)
+    _set_https(arm, call, frontend, call.json() if call.id.tail.lower() == "enablehttps" else None)
+    return lifecycle.act(arm, call, frontend)
+
+
+@endpoint("GET PUT", "frontDoors/*/frontendEndpoints/*/customHttpsConfiguration/default")
+def https_configuration(arm: Arm, call: Call) -> Json:
+    """The same setting, as templates write it."""
+    frontend = arm.require(parse_id(call.id.parent))
+    if call.request.method == "PUT":
+        frontend = _set_https(arm, call, frontend, field(call.json(), "properties") or {})
+    settings = frontend.properties.get("customHttpsConfiguration", {})
+    return {"id": call.id.text, "name": call.id.name, "type": call.id.type, "properties": settings}
+
+
+def _set_https(arm: Arm, call: Call, frontend: Resource, given: Json) -> Resource:
+    """No certificate is issued, but the setting is kept. `None` turns it off."""
+    read, is_on = frontend.type.provider.schema.reader("frontdoor.CustomHttpsConfiguration"), given is not None
     settings = {
-        "customHttpsConfiguration": read(call.json()) if enable else None,
-        "customHttpsProvisioningState": "Enabled" if enable else "Disabled",
-        "customHttpsProvisioningSubstate": "CertificateDeployed" if enable else "CertificateDeleted",
+        "customHttpsConfiguration": read(given) if is_on else None,
+        "customHttpsProvisioningState": "Enabled" if is_on else "Disabled",
+        "customHttpsProvisioningSubstate": "CertificateDeployed" if is_on else "CertificateDeleted",
     }
-    with Change(arm, call.api_version) as change:
-        change.update(frontend, settings)
-        call.revisions = change.revisions
-        return lifecycle.act(arm, call, frontend)
+    return amend(arm, call, frontend, settings)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from mockarm.arm import lifecycle
 from mockarm.arm.call import Call
-from mockarm.arm.change import Change, Write
+from mockarm.arm.change import Write
 from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules, endpoint
 from mockarm.messages import Json
+from mockarm.network.actions import amend
 from mockarm.network.expectations import keep, require
 from mockarm.network.identities import complete_identity
 from mockarm.network.ip_configurations import SUBNET, IpConfiguration, configurations_using
@@ -94,7 +95,4 @@ class PrivateLinkIpConfiguration(IpConfiguration):
 def start_or_stop(arm: Arm, call: Call) -> Json:
     gateway = arm.require(call.id)
     state = "Running" if call.id.tail.lower() == "start" else "Stopped"
-    with Change(arm, call.api_version) as change:
-        change.touch(change.update(gateway, {"operationalState": state}))
-        call.revisions = change.revisions
-        return lifecycle.act(arm, call, gateway)
+    return lifecycle.act(arm, call, amend(arm, call, gateway, {"operationalState": state}))

@@ -9,13 +9,13 @@ import msgspec
 
 from mockarm.arm import lifecycle
 from mockarm.arm.call import Call
-from mockarm.arm.change import Change
 from mockarm.arm.errors import ArmError, invalid_format
 from mockarm.arm.locations import LOCATIONS, normalise
 from mockarm.arm.rules import endpoint
 from mockarm.arm.schema import field
 from mockarm.arm.store import Resource
 from mockarm.messages import Json
+from mockarm.network.actions import amend
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -64,10 +64,7 @@ def commit(arm: Arm, call: Call) -> Json:
         "errorMessage": "",
     }
     committed = {f"{region} {feature}": status | {"region": region} for region in regions}
-    with Change(arm, call.api_version) as change:
-        change.update(manager, private=_deployments(manager) | committed)
-        call.revisions = change.revisions
-        return lifecycle.act(arm, call, manager, body)
+    return lifecycle.act(arm, call, amend(arm, call, manager, private=_deployments(manager) | committed), body)
 
 
 @endpoint("POST", "networkManagers/*/listDeploymentStatus")

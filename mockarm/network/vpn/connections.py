@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mockarm.arm import lifecycle, locks, polling
+from mockarm.arm import lifecycle, polling
 from mockarm.arm.call import Call
-from mockarm.arm.change import Change, Write
+from mockarm.arm.change import Write
 from mockarm.arm.errors import ArmError, invalid_format
 from mockarm.arm.ids import parse_id
 from mockarm.arm.render import render
 from mockarm.arm.rules import Rules, endpoint
 from mockarm.arm.schema import field
-from mockarm.arm.store import Resource
 from mockarm.messages import Json, json_response
+from mockarm.network.actions import amend
 from mockarm.network.addresses import require_address, require_prefix
 from mockarm.network.expectations import require, require_unchanged
 from mockarm.network.relatives import users_of
@@ -103,7 +103,7 @@ def set_shared_key(arm: Arm, call: Call) -> Json:
     connection, key = arm.require(call.id), field(call.json(), "value")
     if not isinstance(key, str) or not 0 < len(key) <= LONGEST_KEY:
         raise invalid_format(f"The shared key must be a string of 1 to {LONGEST_KEY} characters.")
-    _store_key(arm, call, connection, key)
+    amend(arm, call, connection, {"sharedKey": key})
     call.operation = arm.operations.start("PUT", connection, arm.store.location(connection), call.pace)
     return json_response(200, {"value": key}, polling.operation_headers(call, call.operation, with_location=False))
 
@@ -113,12 +113,6 @@ def reset_shared_key(arm: Arm, call: Call) -> Json:
     connection, length = arm.require(parse_id(call.id.parent)), field(call.json(), "keyLength")
     if not isinstance(length, int) or not 0 < length <= LONGEST_KEY:
         raise invalid_format(f"The key length must be between 1 and {LONGEST_KEY}.")
-    _store_key(arm, call, connection, "".join(arm.guid() for _ in range(4)).replace("-", "")[:length])
+    key = "".join(arm.guid() for _ in range(4)).replace("-", "")[:length]
+    amend(arm, call, connection, {"sharedKey": key})
     return lifecycle.act(arm, call, connection, {"keyLength": length})
-
-
-def _store_key(arm: Arm, call: Call, connection: Resource, key: str) -> None:
-    locks.check(arm, connection.id, "PUT")
-    with Change(arm, call.api_version) as change:
-        change.touch(change.update(connection, {"sharedKey": key}))
-    call.revisions = change.revisions
