@@ -12,6 +12,7 @@ from mockarm.arm.rules import BackReference, Rules, Style, endpoint
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json, Response
 from mockarm.network.ip_configurations import PUBLIC_IP, configurations_using
+from mockarm.network.relatives import children_of
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -52,7 +53,7 @@ def network_protection(arm: Arm, call: Call) -> Response:
 
 
 def _addresses_in(store: Store, network: Resource) -> list[Resource]:
-    subnets = store.children(network.key, f"{network.type.key}/subnets")
+    subnets = children_of(store, network, "subnets")
     held = (
         item.properties.get("publicIPAddress") for subnet in subnets for item, _ in configurations_using(store, subnet)
     )

@@ -10,6 +10,7 @@ from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
+from mockarm.network.expectations import require_range
 from mockarm.network.ip_configurations import PUBLIC_IP, PUBLIC_IP_PREFIX, already_attached, attachments
 from mockarm.network.skus import TIER_SINCE, complete_sku, keep_zones, sku_of
 
@@ -34,9 +35,7 @@ class NatGateway(Rules):
     def prepare(self, write: Write) -> None:
         complete_sku(write, "Standard")
         keep_zones(write)
-        if not 4 <= write.properties["idleTimeoutInMinutes"] <= 120:
-            message = f"NAT Gateway {write.resource.id} has invalid Idle Timeout. The value must be between 4 and 120."
-            raise ArmError("NatGatewayIdleTimeoutIsOutOfRange", message)
+        require_range(write, "IdleTimeout", write.properties["idleTimeoutInMinutes"], range(4, 121))
         for key in ADDRESS_FIELDS:
             if not write.properties.get(key):
                 write.properties.pop(key, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 from mockarm.arm.call import Call
@@ -18,6 +18,7 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.ip_configurations import IpConfiguration
 from mockarm.network.programming import programs
+from mockarm.network.relatives import children_of, users_of
 from mockarm.network.virtual_networks import check_dns_servers
 
 if TYPE_CHECKING:
@@ -70,7 +71,8 @@ class NetworkInterface(Rules):
 
     def prepare(self, write: Write) -> None:
         interface = write.resource
-        if not write.trusted and (owner := next(_owners(write.store, interface), None)):
+        if not write.trusted and (owners := users_of(write.store, interface, OWNER)):
+            owner = owners[0]
             raise ArmError(
                 f"CannotModifyNicAttachedTo{owner.type.noun}",
                 f"Network interface {interface.id} cannot be modified since it is attached to {owner.id}.",
@@ -170,11 +172,7 @@ def effective_settings(arm: Arm, call: Call) -> NoReturn:
 
 
 def configurations_of(store: Store, owner: Resource) -> list[Resource]:
-    return store.children(owner.key, f"{owner.type.key}/ipconfigurations")
-
-
-def _owners(store: Store, interface: Resource) -> Iterator[Resource]:
-    return (store.resources[key] for path, key in store.referrers(interface.key) if path == OWNER)
+    return children_of(store, owner, "ipConfigurations")
 
 
 def _check_one_primary(interface: Resource, configurations: list[Resource]) -> None:

@@ -14,6 +14,7 @@ from mockarm.messages import Json
 from mockarm.network.address_spaces import network_prefixes, subnet_prefixes
 from mockarm.network.addresses import Prefix, outermost, prefixes
 from mockarm.network.expectations import require
+from mockarm.network.relatives import children_of, users_of
 
 REMOTE = "remoteVirtualNetwork"
 DERIVED = (
@@ -124,8 +125,7 @@ class Peering(Rules):
 def tell_peers(change: Change, network: Resource) -> None:
     """After a network's address space, communities or encryption changed."""
     store = change.store
-    incoming = [store.resources[key] for path, key in store.referrers(network.key) if path == REMOTE]
-    for peering in store.children(network.key, f"{network.type.key}/virtualnetworkpeerings") + incoming:
+    for peering in children_of(store, network, "virtualNetworkPeerings") + users_of(store, network, REMOTE):
         if isinstance(peering.type.rules, Peering) and not _is_disconnected(peering):
             _check_no_overlap(store, peering)
             _set(change, peering, _status(store, peering))

@@ -11,6 +11,7 @@ from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.addresses import Prefix, bits_of, prefixes
+from mockarm.network.expectations import keep, require_range, require_unchanged
 from mockarm.network.skus import TIER_SINCE, complete_sku, keep_zones
 
 PUBLIC_POOL = "public addresses"
@@ -29,10 +30,8 @@ class PublicResource(Rules):
     def prepare(self, write: Write) -> None:
         keep_zones(write)
         properties, before = write.properties, write.previous.properties if write.previous else {}
-        version = properties.setdefault("publicIPAddressVersion", before.get("publicIPAddressVersion", "IPv4"))
-        if version != before.get("publicIPAddressVersion", version):
-            message = f"The IP version of {write.resource.id} cannot be changed once it is created."
-            raise ArmError("PublicIPAddressVersionCannotBeChanged", message)
+        properties.setdefault("publicIPAddressVersion", before.get("publicIPAddressVersion", "IPv4"))
+        require_unchanged(write, "publicIPAddressVersion")
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         if resource.private and body["properties"]["provisioningState"] == "Updating":
@@ -56,21 +55,10 @@ class PublicIpPrefix(PublicResource):
         super().prepare(write)
         complete_sku(write, "Standard")
         properties = write.properties
-        version, length = properties["publicIPAddressVersion"], properties["prefixLength"]
-        if length not in LENGTHS[version]:
-            raise ArmError(
-                "PublicIpPrefixLengthIsOutOfRange",
-                f"Public IP prefix {write.resource.id} has invalid prefix length {length}. "
-                f"The value must be between {LENGTHS[version][0]} and {LENGTHS[version][-1]}.",
-            )
+        require_range(write, "Length", properties["prefixLength"], LENGTHS[properties["publicIPAddressVersion"]])
+        require_unchanged(write, "prefixLength")
+        keep(write, "ipPrefix", lambda: _free_prefix(write.store, write.resource))
         write.resource.private = None if write.previous else ALLOCATING
-        if not write.previous:
-            properties["ipPrefix"] = _free_prefix(write.store, write.resource)
-        elif length == write.previous.properties["prefixLength"]:
-            properties["ipPrefix"] = write.previous.properties["ipPrefix"]
-        else:
-            message = f"The length of public IP prefix {write.resource.id} cannot be changed once it is created."
-            raise ArmError("PublicIpPrefixLengthCannotBeChanged", message)
 
     def adopt(self, change: Change, resource: Resource) -> None:
         if "ipPrefix" not in resource.properties:

@@ -17,6 +17,7 @@ from mockarm.arm.rules import BackReference, endpoint
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.addresses import format_address, prefixes
+from mockarm.network.expectations import changed, keep
 from mockarm.network.ip_configurations import PUBLIC_IP, PUBLIC_IP_PREFIX, configurations_using
 from mockarm.network.public_ip_prefixes import ALLOCATING, PUBLIC_POOL, PublicResource, block_of, free_public_block
 from mockarm.network.skus import TIER_SINCE, complete_sku
@@ -60,16 +61,12 @@ class PublicIpAddress(PublicResource):
         address.private = ALLOCATING if is_new or was_dynamic else None
 
     def link(self, write: Write) -> None:
-        properties, previous = write.properties, write.previous
-        if not previous:
-            properties["ipAddress"] = format_address(_free_address(write))
-            return
-        if "publicIPPrefix" in previous.properties:
-            properties.setdefault("publicIPPrefix", previous.properties["publicIPPrefix"])
-        if _pool(write.resource) != _pool(previous):
-            message = f"The public IP prefix of public IP address {previous.id} cannot be changed once it is created."
+        if write.previous and "publicIPPrefix" in write.previous.properties:
+            write.properties.setdefault("publicIPPrefix", write.previous.properties["publicIPPrefix"])
+        if changed(write, "publicIPPrefix"):
+            message = f"The prefix of public IP address {write.resource.id} cannot be changed once it is created."
             raise ArmError("PublicIPPrefixCannotBeChanged", message)
-        properties["ipAddress"] = previous.properties["ipAddress"]
+        keep(write, "ipAddress", lambda: format_address(_free_address(write)))
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         yield from (one.claim(_pool(resource)) for one in prefixes([resource.properties.get("ipAddress", "")]))

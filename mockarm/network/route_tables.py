@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Write
 from mockarm.arm.claims import Claim
-from mockarm.arm.errors import ArmError, invalid_format
+from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import BackReference, Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.network.addresses import parse_range, require_address, require_prefix
+from mockarm.network.expectations import require
 from mockarm.network.service_tags import is_service_tag
 
 
@@ -39,8 +40,7 @@ class Route(Rules):
         prefix = properties.get("addressPrefix", "")
         if not is_service_tag(prefix):
             require_prefix(prefix, route.id)
-        if "nextHopType" not in properties:
-            raise invalid_format(f"Route {route.name} has no nextHopType.")
+        require(properties, "nextHopType")
         hop, address = properties["nextHopType"], properties.get("nextHopIpAddress")
         if hop == "VirtualAppliance" and not address:
             raise ArmError(

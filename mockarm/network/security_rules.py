@@ -7,11 +7,12 @@ from collections.abc import Iterable
 
 from mockarm.arm.change import Write
 from mockarm.arm.claims import Claim
-from mockarm.arm.errors import ArmError, invalid_format
+from mockarm.arm.errors import ArmError
 from mockarm.arm.rules import Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.addresses import parse_range
+from mockarm.network.expectations import require
 from mockarm.network.service_tags import is_service_tag
 
 SIDES = ("source", "destination")
@@ -36,9 +37,7 @@ class SecurityRule(Rules):
         if not 100 <= (priority := properties.get("priority", 0)) <= 4096:
             message = f"Security rule has invalid Priority. Value provided: {priority} Allowed range 100-4096."
             raise ArmError("SecurityRuleInvalidPriority", message)
-        for key in ("protocol", "access", "direction"):
-            if key not in properties:
-                raise invalid_format(f"Security rule {write.resource.name} has no {key}.")
+        require(properties, "protocol", "access", "direction")
         for side in SIDES:
             _require_one(write, f"{side}PortRanges", f"{side}PortRange")
             _require_one(write, f"{side}AddressPrefixes", f"{side}AddressPrefix", f"{side}ApplicationSecurityGroups")

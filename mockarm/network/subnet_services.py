@@ -11,6 +11,7 @@ from mockarm.arm.rules import BackReference, Rules, endpoint
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.expectations import repeated, require
+from mockarm.network.relatives import children_of
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -43,6 +44,8 @@ _ACTIONS_BY_KEY = {name.lower(): actions for name, actions in DELEGATED_ACTIONS.
 _ENDPOINT_NAMES = """AzureActiveDirectory AzureCosmosDB CognitiveServices ContainerRegistry EventHub KeyVault ServiceBus
     Sql Storage Storage.Global Web"""
 ENDPOINT_SERVICES = {f"microsoft.{name.lower()}": f"Microsoft.{name}" for name in _ENDPOINT_NAMES.split()}
+_ALIASED = ("", "/Batch", "/DataFactory", "/MachineLearning", "/ManagedInstance", "/WebPI")
+SERVICE_ALIASES = [f"/services/Azure{service}" for service in _ALIASED]
 
 
 class NeedsDelegation(Rules):
@@ -80,7 +83,7 @@ class ServiceEndpointPolicyDefinition(Rules):
 
 def delegations_of(store: Store, subnet: Resource) -> list[str]:
     """The services' names, in lower case."""
-    delegations = store.children(subnet.key, f"{subnet.type.key}/delegations")
+    delegations = children_of(store, subnet, "delegations")
     return [delegation.properties["serviceName"].lower() for delegation in delegations]
 
 
@@ -114,27 +117,31 @@ def complete_service_endpoints(write: Write) -> None:
 
 @endpoint("GET", "locations/*/availableDelegations")
 def available_delegations(arm: Arm, call: Call) -> Json:
-    arm.require_scope(call.id)
-    kind = "Microsoft.Network/availableDelegations"
-    return {
-        "value": [
-            {
-                "name": (name := service.replace("/", ".")),
-                "id": f"{call.id.scope}/providers/{kind}/{name}",
-                "type": kind,
-                "serviceName": service,
-                "actions": _actions(service),
-            }
-            for service in sorted(DELEGATED_ACTIONS)
-        ]
-    }
+    services = {name.replace("/", "."): {"serviceName": name, "actions": _actions(name)} for name in DELEGATED_ACTIONS}
+    return offered(arm, call, "availableDelegations", services)
 
 
 @endpoint("GET", "locations/*/virtualNetworkAvailableEndpointServices")
 def available_endpoint_services(arm: Arm, call: Call) -> Json:
-    kind = "Microsoft.Network/virtualNetworkEndpointServices"
-    names = ENDPOINT_SERVICES.values()
-    return {"value": [{"name": name, "id": f"{call.id.scope}/providers/{kind}/{name}", "type": kind} for name in names]}
+    return offered(arm, call, "virtualNetworkEndpointServices", {name: {} for name in ENDPOINT_SERVICES.values()})
+
+
+@endpoint("GET", "locations/*/availableServiceAliases")
+def available_service_aliases(arm: Arm, call: Call) -> Json:
+    aliases = {alias.replace("/", ""): {"resourceName": alias} for alias in SERVICE_ALIASES}
+    return offered(arm, call, "AvailableServiceAliases", aliases)
+
+
+def offered(arm: Arm, call: Call, kind: str, fields_by_name: dict[str, Json]) -> Json:
+    """The answer to a look-up of what a region has on offer."""
+    arm.require_scope(call.id)
+    label = f"Microsoft.Network/{kind}"
+    return {
+        "value": [
+            {"name": name, "id": f"{call.id.scope}/providers/{label}/{name}", "type": label, **fields}
+            for name, fields in fields_by_name.items()
+        ]
+    }
 
 
 def _actions(service: str) -> list[str]:

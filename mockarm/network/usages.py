@@ -14,6 +14,7 @@ from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.network.address_spaces import address_claim, subnet_holding, subnet_prefixes, usable
 from mockarm.network.addresses import Prefix, format_address, parse_address, prefixes
+from mockarm.network.relatives import children_of
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -60,7 +61,7 @@ def check_address_availability(arm: Arm, call: Call) -> Json:
 @endpoint("GET", "virtualNetworks/*/usages")
 def network_usages(arm: Arm, call: Call) -> Json:
     network, usages = arm.require(call.id), []
-    for subnet in arm.store.children(network.key, f"{network.type.key}/subnets"):
+    for subnet in children_of(arm.store, network, "subnets"):
         blocks = [block for block in prefixes(subnet_prefixes(subnet)) if block.version == "IPv4"]
         held = arm.store.claims.held(address_claim(subnet.key, Prefix(0, 0)).pool)
         used = sum(high - low + 1 for low, high, _ in held if Prefix(low, high).version == "IPv4")

@@ -13,7 +13,9 @@ from mockarm.arm.store import Resource, Store
 from mockarm.network import ipam
 from mockarm.network.address_spaces import network_prefixes, space_pool
 from mockarm.network.addresses import outermost, parse_address, prefixes, require_prefix
+from mockarm.network.expectations import require_range
 from mockarm.network.peerings import tell_peers
+from mockarm.network.relatives import children_of
 from mockarm.network.subnets import check_inside_network
 
 KEEPS_OMITTED_SUBNETS_SINCE = "2023-09-01"
@@ -41,9 +43,7 @@ class VirtualNetwork(Rules):
             require_prefix(text, network.id)
         if "dhcpOptions" in properties:
             check_dns_servers(network.id, properties["dhcpOptions"].setdefault("dnsServers", []))
-        if not 4 <= properties.get("flowTimeoutInMinutes", 4) <= 30:
-            message = f"Virtual network {network.id} has invalid Flow Timeout. The value must be between 4 and 30."
-            raise ArmError("VirtualNetworkFlowTimeoutIsOutOfRange", message)
+        require_range(write, "FlowTimeout", properties.get("flowTimeoutInMinutes", 4), range(4, 31))
         if "bgpCommunities" in properties:
             properties["bgpCommunities"]["regionalCommunity"] = "12076:50004"
         _check_encryption(write)
@@ -64,7 +64,7 @@ class VirtualNetwork(Rules):
     def settle(self, write: Write) -> None:
         network, previous = write.resource, write.previous
         if previous and any(previous.properties.get(key) != network.properties.get(key) for key in SEEN_BY_PEERS):
-            for subnet in write.store.children(network.key, f"{network.type.key}/subnets"):
+            for subnet in children_of(write.store, network, "subnets"):
                 check_inside_network(write, subnet, network)
             tell_peers(write.change, network)
 

@@ -15,6 +15,7 @@ from mockarm.messages import Json
 from mockarm.network.ip_configurations import PUBLIC_IP_PREFIX, IpConfiguration
 from mockarm.network.network_interfaces import NIC_CONFIGURATION
 from mockarm.network.programming import programs
+from mockarm.network.relatives import children_of
 from mockarm.network.skus import TIER_SINCE, complete_sku, sku_of
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class LoadBalancer(Rules):
 
     def settle(self, write: Write) -> None:
         balancer = write.resource
-        frontends = write.store.children(balancer.key, f"{balancer.type.key}/frontendipconfigurations")
+        frontends = children_of(write.store, balancer, "frontendIPConfigurations")
         if len({"subnet" in frontend.properties for frontend in frontends}) > 1:
             raise ArmError(
                 "LoadBalancerCannotHaveBothPublicAndPrivateFrontendIPConfigurations",

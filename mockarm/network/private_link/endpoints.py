@@ -156,12 +156,13 @@ def _first_state(write: Write) -> Json:
                 "MissingParameterOnPrivateLinkServiceConnection",
                 f"Private link service connection {connection.id} is missing required parameter 'group Id'.",
             )
-    is_manual = connection.type.segment == CONNECTION_FIELDS[1]
-    if is_manual and not (service and admits(service, "autoApproval", connection.subscription)):
-        description = write.properties.get("requestMessage") or "Awaiting Approval"
-        return {"status": "Pending", "description": description, "actionsRequired": "None"}
-    description = "Auto Approved" if service else "Auto-Approved"
-    return {"status": "Approved", "description": description, "actionsRequired": "None"}
+    if service and admits(service, "autoApproval", connection.subscription):
+        status = description = "Approved"
+    elif connection.type.segment == CONNECTION_FIELDS[1]:
+        status, description = "Pending", write.properties.get("requestMessage") or "Awaiting Approval"
+    else:
+        status, description = "Approved", "Auto Approved" if service else "Auto-Approved"
+    return {"status": status, "description": description, "actionsRequired": "None"}
 
 
 def _configurations(write: Write) -> Iterator[tuple[str, Json]]:

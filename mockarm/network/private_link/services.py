@@ -14,11 +14,12 @@ from mockarm.arm.rules import Rules, Style, endpoint
 from mockarm.arm.schema import field
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
-from mockarm.network.expectations import require
+from mockarm.network.expectations import keep, require
 from mockarm.network.ip_configurations import SUBNET
 from mockarm.network.load_balancing.balancers import FRONTEND
 from mockarm.network.network_interfaces import configurations_of
 from mockarm.network.private_link.interfaces import InterfaceOwner, write_interface
+from mockarm.network.relatives import children_of
 from mockarm.network.skus import sku_of
 
 if TYPE_CHECKING:
@@ -43,10 +44,13 @@ class PrivateLinkService(InterfaceOwner):
     def prepare(self, write: Write) -> None:
         super().prepare(write)
         service = write.resource
-        alias = (
-            f"{service.name.lower()}.{write.change.arm.guid()}.{service.document['location']}.azure.privatelinkservice"
+        keep(
+            write,
+            "alias",
+            lambda: (
+                f"{service.name.lower()}.{write.change.arm.guid()}.{service.document['location']}.azure.privatelinkservice"
+            ),
         )
-        write.properties["alias"] = write.previous.properties.get("alias", alias) if write.previous else alias
 
     def link(self, write: Write) -> None:
         for frontend in filter(None, map(write.target, write.properties.get(FRONTENDS, ()))):
@@ -66,7 +70,7 @@ class PrivateLinkService(InterfaceOwner):
         write_interface(write, {item.name: item.properties for item in configurations})
 
     def deleting(self, change: Change, resource: Resource) -> None:
-        connections = change.store.children(resource.key, f"{resource.type.key}/privateendpointconnections")
+        connections = children_of(change.store, resource, "privateEndpointConnections")
         if any(key not in change.deleted for connection in connections for _, key in connection.references):
             raise ArmError(
                 "PrivateLinkServiceWithPrivateEndpointConnectionsCannotBeDeleted",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mockarm.arm.call import Call
 from mockarm.arm.rules import endpoint
 from mockarm.messages import Json
+from mockarm.network.subnet_services import offered
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -47,13 +48,7 @@ TARGETS = {
 
 @endpoint("GET", "locations/*/availablePrivateEndpointTypes")
 def available_types(arm: Arm, call: Call) -> Json:
-    arm.require_scope(call.id)
-    kind = "Microsoft.Network/AvailablePrivateEndpointTypes"
-    names = {name: name.replace("/", ".") for name in sorted({target.type for target in TARGETS.values()})}
-    return {
-        "value": [
-            {"name": name, "id": f"{call.id.scope}/providers/{kind}/{name}", "type": kind}
-            | {"resourceName": resource, "displayName": resource}
-            for resource, name in names.items()
-        ]
+    types = {
+        item.type.replace("/", "."): {"resourceName": item.type, "displayName": item.type} for item in TARGETS.values()
     }
+    return offered(arm, call, "AvailablePrivateEndpointTypes", types)
