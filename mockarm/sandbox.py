@@ -107,7 +107,10 @@ class Sandbox:
                 "AuthenticationFailed", f"Authentication failed. The 'Authorization' header is {problem}."
             )
         claims = read_claims(token)
-        if claims and claims.expires <= (now := self.clock.now()):
+        if not claims:
+            return None
+        call.caller = claims.object_id
+        if claims.expires <= (now := self.clock.now()):
             message = (
                 f"The access token expiry UTC time '{_american(claims.expires)}' is earlier than current UTC time "
                 f"'{_american(now)}'."

@@ -40,6 +40,8 @@ class Call(msgspec.Struct):
     query: Mapping[str, str]
     """Decoded, with names in lower case."""
     api_version: str
+    caller: str = ""
+    """The object ID in the token, if the token is one of ours."""
 
     pace: Pace | None = None
     page_size: int = PAGE_SIZE
