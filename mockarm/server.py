@@ -58,6 +58,8 @@ class Server:
         return self
 
     def stop(self) -> None:
+        if control := vars(self).pop("control", None):
+            control.close()
         thread, self._thread = self._thread, None
         if thread:
             thread.stop()

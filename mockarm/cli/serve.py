@@ -70,7 +70,7 @@ def command(
             elsewhere = "" if server.port == DEFAULT_PORT else f"MOCKARM_URL={server.url} "
             click.echo(f'Point a shell at it: eval "$({elsewhere}mockarm env)"')
             while True:
-                time.sleep(3600)
+                time.sleep(0.5)  # A signal that lands on the server's thread is handled only when this one wakes.
         finally:
             if address_file:
                 with suppress(OSError):

@@ -3,12 +3,12 @@
 import re
 from urllib.parse import parse_qsl
 
+from mockarm.arm.engine import GUID
 from mockarm.hosts import ARM_HOST, LOGIN_HOST, LOGIN_HOSTS
 from mockarm.identity.tokens import LIFETIME_SECONDS, Claims, object_id_of, token_body
 from mockarm.messages import Request, Response, json_response
 from mockarm.settings import DEFAULT_CLIENT, DEFAULT_TENANT
 
-_GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _NO_STORE = {"Cache-Control": "no-store, no-cache", "Pragma": "no-cache"}
 
 
@@ -77,7 +77,7 @@ def instance_discovery(request: Request) -> Response:
 def _issue(now: float, tenant: str, client_id: str, audience: str, *, v1: bool) -> Response:
     claims = Claims(
         # A domain name, `organizations` or `adfs` stands for the default tenant.
-        tenant=tenant.lower() if _GUID.fullmatch(tenant) else DEFAULT_TENANT,
+        tenant=tenant.lower() if GUID.fullmatch(tenant) else DEFAULT_TENANT,
         object_id=object_id_of(client_id),
         client_id=client_id,
         issued=int(now),

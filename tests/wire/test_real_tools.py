@@ -46,6 +46,12 @@ def test_nghttp_shows_the_reset(run, rig, outcome):
     assert "error_code=HTTP_1_1_REQUIRED(0x0d)" in run("nghttp", "-v", rig.url)
 
 
+def test_node_trusts_the_certificate_and_speaks_http2(run, rig):
+    rig.outcomes["/"] = OK
+    script = "const c = http2.connect(process.argv[1]); c.request().on('end', () => c.close()).pipe(process.stdout)"
+    assert run("node", "-e", script, rig.url) == BODY.decode()
+
+
 @pytest.mark.parametrize("size", [100, 70_000])
 def test_h2load_gets_no_error_with_100_streams(run, rig, size):
     rig.outcomes["/"] = Response(200, {}, bytes(size))
