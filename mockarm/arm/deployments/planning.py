@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from mockarm.arm.call import Call
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved
 from mockarm.arm.deployments.language.evaluation import UNKNOWN, Evaluation, Setting
 from mockarm.arm.deployments.language.ids import scope_id
 from mockarm.arm.deployments.language.limits import BYTES_PER_STEP, Budget
-from mockarm.arm.deployments.language.resources import Declared, Resources
+from mockarm.arm.deployments.language.resources import ONLY_IF_ABSENT, Declared, Resources
 from mockarm.arm.deployments.language.template import Template
 from mockarm.arm.deployments.language.values import Object, as_text, expect, fingerprint, key_in, member
 from mockarm.arm.deployments.secrets import Secrets
@@ -23,8 +24,6 @@ from mockarm.arm.ids import GROUP_TYPE, ResourceId, parse_id
 from mockarm.arm.locations import normalise
 from mockarm.arm.render import render
 from mockarm.arm.subscriptions import describe_provider, describe_subscription
-from mockarm.identity.tokens import read_claims
-from mockarm.messages import Request
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -55,14 +54,12 @@ class Plan:
 class Planner:
     """Plans one request's deployment and those nested in it, which share a budget and their secrets."""
 
-    def __init__(self, arm: Arm, request: Request) -> None:
+    def __init__(self, arm: Arm, call: Call) -> None:
         self.arm = arm
-        self.correlation_id = request.headers.get("x-ms-correlation-request-id") or arm.guid()
+        self.correlation_id = call.request.headers.get("x-ms-correlation-request-id") or arm.guid()
         self.secrets = Secrets(arm.conceal)
         self.budget = Budget()
-        claims = read_claims(request.headers.get("authorization", "").partition(" ")[2])
-        caller = claims.object_id if claims else arm.tenant
-        self._deployer = {"objectId": caller, "tenantId": arm.tenant, "userPrincipalName": ""}
+        self._deployer = {"objectId": call.caller or arm.tenant, "tenantId": arm.tenant, "userPrincipalName": ""}
         self._templates: dict[int, Template] = {}
         self._planned_groups: dict[str, Object] = {}
 
@@ -91,6 +88,8 @@ class Planner:
         with suppress(Unresolved):
             plan.evaluation.outputs()
         for resource in plan.resources.in_order:
+            if options := resource.options - {ONLY_IF_ABSENT}:
+                raise not_emulated(f"the resource option '{min(options)}' at '{resource.place}'")
             if resource.existing:
                 continue
             yield resource.id

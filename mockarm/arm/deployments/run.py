@@ -12,7 +12,7 @@ from mockarm.arm.call import Pace
 from mockarm.arm.deployments import history
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved
 from mockarm.arm.deployments.language.evaluation import Lookup
-from mockarm.arm.deployments.language.resources import Declared
+from mockarm.arm.deployments.language.resources import ONLY_IF_ABSENT, Declared
 from mockarm.arm.deployments.language.values import Object
 from mockarm.arm.deployments.leftovers import leftovers
 from mockarm.arm.deployments.planning import Plan, Planner
@@ -130,9 +130,10 @@ class Run:
             raise Stopped
         if resource.is_deployment:
             return (yield from self._run_nested(resource, body))
-        reply = yield from self._sender.send("PUT", resource.id, resource.api_version, msgspec.json.encode(body))
         self._written.append(resource.id)
-        return reply
+        if ONLY_IF_ABSENT in resource.options and self._arm.store.get(resource.id.lower()):
+            return Reply(200)
+        return (yield from self._sender.send("PUT", resource.id, resource.api_version, msgspec.json.encode(body)))
 
     def _run_nested(self, resource: Declared, body: Object) -> Task[Reply]:
         child = Run(self._planner, self._planner.nested(self._plan, resource, body, []))

@@ -59,7 +59,7 @@ def _stored(arm: Arm, target: ResourceId) -> Resource:
 
 
 def _create(arm: Arm, call: Call, target: ResourceId) -> Outcome:
-    planner = Planner(arm, call.request)
+    planner = Planner(arm, call)
     plan, _ = planner.validate(target, _body(call))
     status = 200 if arm.store.get(target.key) else 201
     run = Run(planner, plan)
@@ -69,7 +69,7 @@ def _create(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 
 
 def _validate(arm: Arm, call: Call, target: ResourceId) -> Outcome:
-    planner = Planner(arm, call.request)
+    planner = Planner(arm, call)
     plan, ids = planner.validate(target, _body(call))
     document = history.describe(planner, plan)
     document["properties"]["validatedResources"] = [{"id": id} for id in ids]
@@ -77,7 +77,7 @@ def _validate(arm: Arm, call: Call, target: ResourceId) -> Outcome:
 
 
 def _what_if(arm: Arm, call: Call, target: ResourceId) -> Outcome:
-    planner, body = Planner(arm, call.request), _body(call)
+    planner, body = Planner(arm, call), _body(call)
     plan, _ = planner.validate(target, body)
     ids_only = as_text(member(body, "properties", "whatIfSettings", "resultFormat")).lower() == "resourceidonly"
     return json_response(200, {"status": "Succeeded", "properties": what_if(planner, plan, ids_only)})

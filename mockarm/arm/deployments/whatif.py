@@ -11,7 +11,7 @@ from mockarm.arm.deployments import history
 from mockarm.arm.deployments.differences import differences
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved
 from mockarm.arm.deployments.language.evaluation import Lookup
-from mockarm.arm.deployments.language.resources import Declared
+from mockarm.arm.deployments.language.resources import ONLY_IF_ABSENT, Declared
 from mockarm.arm.deployments.language.values import Object
 from mockarm.arm.deployments.leftovers import leftovers
 from mockarm.arm.deployments.planning import Plan, Planner
@@ -30,38 +30,34 @@ def what_if(planner: Planner, plan: Plan, ids_only: bool) -> Object:
     with rehearsal.undo:
         rehearsal.walk(plan)
         after = {key: _settable(store, store.resources[key]) for key in rehearsal.accepted if key in store.resources}
-    changes = []
-    for key, (resource, body) in rehearsal.writes.items():
-        identity = {
-            "apiVersion": resource.api_version,
-            "id": resource.id,
-            "name": parse_id(resource.id).name,
-            "type": resource.type,
-        }
-        if not (stored := store.get(key)):
-            change = {"changeType": "Create", "after": identity | body}
-        elif ids_only or key not in after:
-            change = {"changeType": "Deploy", "before": identity | _settable(store, stored), "after": identity | body}
-        else:
-            before = _settable(store, stored)
-            delta = differences(before, after[key])
-            change = {
-                "changeType": "Modify" if delta else "NoChange",
-                "before": identity | before,
-                "after": identity | after[key],
-            }
-            change |= {"delta": delta} if delta else {}
-        changes.append({"resourceId": resource.id} | change)
+    changes = [
+        _change(store, resource, body, None if ids_only else after.get(key))
+        for key, (resource, body) in rehearsal.writes.items()
+    ]
     for stored in leftovers(planner.arm, plan.setting.scope, rehearsal.writes):
         before = {"id": stored.id, "name": stored.name, "type": stored.type.name} | _settable(store, stored)
-        fate = (
-            {"changeType": "Delete"} if plan.setting.mode == "Complete" else {"changeType": "Ignore", "after": before}
+        change = {"resourceId": stored.id, "changeType": "Delete", "before": before}
+        changes.append(
+            change if plan.setting.mode == "Complete" else change | {"changeType": "Ignore", "after": before}
         )
-        changes.append({"resourceId": stored.id, "before": before} | fate)
     if ids_only:
         changes = [{key: change[key] for key in ("resourceId", "changeType")} for change in changes]
     found: Object = planner.secrets.masked({"changes": changes, "diagnostics": rehearsal.warnings})
     return found | {"correlationId": planner.correlation_id}
+
+
+def _change(store: Store, resource: Declared, body: Object, after: Object | None) -> Object:
+    """`after` is the rehearsed result. Without one, only the template's own body can be shown."""
+    id = resource.id
+    identity = {"apiVersion": resource.api_version, "id": id, "name": parse_id(id).name, "type": resource.type}
+    if not (stored := store.get(id.lower())):
+        return {"resourceId": id, "changeType": "Create", "after": identity | body}
+    before = _settable(store, stored)
+    change = {"resourceId": id, "before": identity | before, "after": identity | (after or body)}
+    if not after:
+        return change | {"changeType": "Deploy"}
+    delta = differences(before, after)
+    return change | ({"changeType": "Modify", "delta": delta} if delta else {"changeType": "NoChange"})
 
 
 def _settable(store: Store, resource: Resource) -> Object:
@@ -113,7 +109,8 @@ class _Rehearsal:
             raise Unresolved
         else:
             self.writes[key] = resource, body
-            self._write(resource, body)
+            if not (ONLY_IF_ABSENT in resource.options and self._arm.store.get(key)):
+                self._write(resource, body)
             self.accepted.add(key)
 
     def _write(self, resource: Declared, body: Object) -> None:

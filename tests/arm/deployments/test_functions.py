@@ -173,7 +173,9 @@ OBSERVED = {
     "createArray(div(-7, 2), mod(-7, 2))": [-3, -1],
     "createArray(equals(1, '1'), equals(1, json('1.0')), contains(createArray('A'), 'a'))": [False, True, False],
     "createArray(less('a', 'B'), less('_', '1'))": [True, True],
-    "union(json('{a: 1, b: {c: 1}}'), json('{A: 2, b: null}'))": {"A": 2, "b": {"c": 1}},
+    "union(json('{a: 1, b: 1}'), json('{A: 2, b: null, c: null}'))": {"A": 2, "b": 1, "c": None},
+    "dateTimeAdd('2020-04-07T14:53:04Z', 'PT0S', 'ddd MMMM yy h:m tt fff K')": "Tue April 20 2:53 PM 000 +00:00",
+    "format('{0:#,##0}|{1:0.##}|{2:000.0}', 1234567, json('1.5'), 0)": "1,234,567|1.5|000.0",
     "objectKeys(json('{b: 1, A: 2, _: 3}'))": ["A", "b", "_"],
     "split('a,b', '')": ["a,b"],
     "toUpper('ßé')": "ßÉ",
@@ -184,6 +186,7 @@ OBSERVED = {
 # Newer than that evaluator: these follow the descriptions in Bicep's source.
 DESCRIBED = {
     f"createArray(indexFromEnd({WORDS}, 1), tryIndexFromEnd({WORDS}, 4))": ["three", None],
+    f"groupBy(take({DOGS}, 1), lambda('x', {X}.name), lambda('x', {X}.age))": {"Evie": [5]},
     "distinct(createArray(1, '1', 1, true()))": [1, "1", True],
     "createArray(like('Prod-West', 'prod*'), like('aba', 'ab*ba'), like('a?c', '*?*'))": [True, False, True],
     "parseUri('https://example.com:8080/a?b=1')": {

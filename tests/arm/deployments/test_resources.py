@@ -208,3 +208,18 @@ def test_another_services_type_deploys_if_unknown_types_are_stored():
     azure = Azure.alone(store_unknown=True)
     Deployer(azure).deploy(template(STORAGE))
     assert azure.exists(f"{azure.group}/providers/Microsoft.Storage/storageAccounts/logs")
+
+
+def test_only_if_not_exists_leaves_an_existing_resource_alone(azure, deployer):
+    def tagged(value):
+        return symbolic({"a": nsg("a", tags={"run": value}) | {"@options": {"onlyIfNotExists": []}}})
+
+    deployer.deploy(tagged("first"))
+    assert deployer.what_if(tagged("second"))["changes"][0]["changeType"] == "NoChange"
+    deployer.deploy(tagged("second"), mode="Complete")
+    assert azure.get("networkSecurityGroups/a")["tags"] == {"run": "first"}
+
+
+def test_another_resource_option_is_not_ignored(azure, deployer):
+    document = symbolic({"a": nsg("a") | {"@options": {"retryOn": [["Busy"], 3]}}})
+    assert azure.send("PUT", deployer.path(), deployer.body(document)).code == "MockarmNotEmulated"

@@ -171,7 +171,7 @@ def _merge(base: Object, overlay: Object) -> Object:
         _, old = merged.get(key.lower(), (key, None))
         if isinstance(old, dict) and isinstance(value, dict):
             merged[key.lower()] = key, _merge(old, value)
-        elif value is not None or not isinstance(old, dict):
+        elif value is not None or old is None:
             merged[key.lower()] = key, value
     return dict(merged.values())
 

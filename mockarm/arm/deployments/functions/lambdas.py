@@ -57,11 +57,11 @@ def to_object(elements: Array, key: Lambda, value: Lambda | None = None) -> Obje
 
 
 @builtin("groupBy")
-def group_by(elements: Array, key: Lambda) -> Object:
+def group_by(elements: Array, key: Lambda, value: Lambda | None = None) -> Object:
     groups: dict[str, tuple[str, Array]] = {}
     for element in elements:
         name = expect(key(element), str, "The result of the lambda of 'groupBy'")
-        groups.setdefault(name.lower(), (name, []))[1].append(element)
+        groups.setdefault(name.lower(), (name, []))[1].append(value(element) if value else element)
     return dict(groups.values())
 
 

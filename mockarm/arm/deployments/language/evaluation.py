@@ -74,7 +74,7 @@ class Named:
         key = name.lower()
         if key not in self._values:
             if key not in self.names:
-                hint = did_you_mean(name, self.names.values())
+                hint = did_you_mean(name[:100], self.names.values())
                 raise TemplateError(f"The template {self._noun} '{name}' is not found.{hint}")
             if key in self._working:
                 cycle = " -> ".join(self.names[each] for each in (*self._working[self._working.index(key) :], key))

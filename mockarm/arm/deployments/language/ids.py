@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from mockarm.arm.deployments.language.errors import TemplateError
 
-GROUPS = "microsoft.resources/resourcegroups"
-
 
 def relative_id(type_name: str, names: Sequence[str]) -> str:
     """Types and names in turn: `Microsoft.Network/virtualNetworks/hub/subnets/web`."""

@@ -9,15 +9,17 @@ from graphlib import CycleError, TopologicalSorter
 
 from mockarm.arm.deployments.language.errors import TemplateError, Unresolved, at
 from mockarm.arm.deployments.language.evaluation import Evaluation, is_true
-from mockarm.arm.deployments.language.ids import GROUPS, full_id, scope_id
+from mockarm.arm.deployments.language.ids import full_id, scope_id
 from mockarm.arm.deployments.language.limits import MAX_RESOURCE_SIZE, MAX_RESOURCES, STEPS_PER_RESOURCE, check_size
 from mockarm.arm.deployments.language.scope import Scope
 from mockarm.arm.deployments.language.syntax import escape
 from mockarm.arm.deployments.language.template import DEPLOYMENTS, without
 from mockarm.arm.deployments.language.values import Object, as_text, expect, key_in, keywords, listed, member
+from mockarm.arm.ids import GROUP_TYPE
 from mockarm.messages import Json
 from mockarm.problem import did_you_mean
 
+ONLY_IF_ABSENT = "onlyIfNotExists"
 _NOT_SENT = (
     *("type", "name", "apiversion", "scope", "subscriptionid", "resourcegroup", "existing", "@options"),
     *("condition", "copy", "dependson", "resources", "comments", "metadata"),
@@ -46,6 +48,11 @@ class Declared:
     @property
     def is_deployment(self) -> bool:
         return self.type.lower() == DEPLOYMENTS
+
+    @property
+    def options(self) -> set[str]:
+        """Bicep's decorators on the resource."""
+        return set(expect(member(self.definition, "@options") or {}, dict, "'@options'"))
 
     def depend_on(self, source: Declared) -> None:
         """Add a dependency that could not be known beforehand, as it lies behind a condition on a resource's state."""
@@ -202,7 +209,7 @@ class Resources:
         )
         if holder := as_text(read("scope")):
             home = holder.rstrip("/") if holder.startswith("/") else f"{home}/providers/{holder}"
-        id = scope_id(subscription, name) if kind.lower() == GROUPS else full_id(home, kind, name.split("/"))
+        id = scope_id(subscription, name) if kind.lower() == GROUP_TYPE else full_id(home, kind, name.split("/"))
         return Declared(place, definition, scope, kind, name, id, api_version, symbol, enabled, existing)
 
     def _link(self, resource: Declared) -> None:
@@ -226,7 +233,7 @@ class Resources:
         key = name.lower().rstrip("/")
         found = self._by_symbol.get(key, self._loops.get(key, self._by_alias.get(key)))
         if found is None:
-            hint = did_you_mean(name, (other.symbol or other.name for other in self._declared))
+            hint = did_you_mean(name[:100], (other.symbol or other.name for other in self._declared))
             raise TemplateError(f"The resource '{_relative(name)}' is not defined in the template.{hint}")
         self._evaluation.budget.spend(len(found) // 8)
         # A name can stand for several resources, such as a child and the parent that it is named after.
@@ -264,5 +271,5 @@ def _aliases(resource: Declared) -> Iterator[str]:
     """Every way in which `dependsOn` and `reference` may name it."""
     id, name, kind = resource.id.lower(), resource.name.lower(), resource.type.lower()
     yield from (id, _relative(id), f"{kind}/{name}", name, name.rpartition("/")[2])
-    if kind == GROUPS:
+    if kind == GROUP_TYPE:
         yield f"{id.partition('/resourcegroups/')[0]}/providers/{kind}/{name}"
