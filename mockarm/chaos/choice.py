@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mockarm import profiles
 from mockarm.problem import Problem, did_you_mean
 
-BUNDLED = Path(profiles.__file__).parent
+BUNDLED = Path(importlib.import_module("mockarm.profiles").__path__[0])  # importlib.resources is slow to import
 MAX_FILE_BYTES = 256 * 1024
 
 _PARAMETERS = re.compile(r"((?:[A-Za-z]:[\\/])?[^:]*):(.*)", re.DOTALL)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
+from mockarm.arm.call import MAX_DEPTH, is_too_deep
 from mockarm.chaos.choice import MAX_FILE_BYTES
 from mockarm.chaos.values import decode_custom
 from mockarm.problem import Problem, did_you_mean
@@ -27,6 +28,8 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         plain: dict[str, Any] = msgspec.to_builtins(tomllib.loads(text))  # dates become text, as api-versions are
     except (ValueError, RecursionError) as error:
         raise Problem(f"{where} is not valid TOML: {error}.") from None
+    if is_too_deep(plain):
+        raise Problem(f"{where} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
     return plain
 
 
@@ -40,18 +43,18 @@ def convert(value: object, kind: type[T], where: str) -> T:
     if found := _MISSPELT.fullmatch(reason):
         word = found["key"] if found["key"] is not None else found["value"]
         valid = list(dict.fromkeys(_words_at(inspect.type_info(kind), value, steps)))
-        noun = "key" if found["key"] is not None else "effect" if steps[-1] == "kind" else "value"
+        noun = "key" if found["key"] is not None else "effect" if steps[-1:] == ["kind"] else "value"
         reason = f"unknown {noun} '{word}'." + (did_you_mean(word, valid) or f" Choose from: {', '.join(valid)}.")
     else:
         reason = reason.replace("Object missing required field", "it needs the key").replace(" | null", "")
-        reason = re.sub(r"`([a-z |]+)`(?!$)|(?<=got )`(\w+)`", _in_toml_words, reason)
+        reason = re.sub(r"(?:(?<=^Expected )|(?<=, got ))`([a-z |]+)`", _in_toml_words, reason)
         reason = f"{reason[0].lower()}{reason[1:].removesuffix('.')}{'' if reason.endswith('?') else '.'}"
     place = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", place)
     raise Problem(f"{where}{f', {place}' if place else ''}: {reason}")
 
 
 def _in_toml_words(found: re.Match[str]) -> str:
-    return " or ".join(_TOML_WORDS.get(name, name) for name in (found[1] or found[2]).split(" | "))
+    return " or ".join(_TOML_WORDS.get(name, name) for name in found[1].split(" | "))
 
 
 def _words_at(kind: inspect.Type, value: Any, steps: list[str | int]) -> Iterator[str]:

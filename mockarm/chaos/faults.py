@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mockarm.chaos.subject import Subject
 
 MAX_ENDED = 50
-MAX_ACTIVE_EFFECTS = 150
+MAX_ACTIVE_EFFECTS = 100
 """Each one that acts on a request nests a few calls deeper."""
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from mockarm.chaos.document import convert
+from mockarm.chaos.paths import map_texts
 from mockarm.chaos.values import Count, Duration, Share, Table
 from mockarm.problem import Problem, did_you_mean
 
@@ -23,7 +24,7 @@ _TYPES: dict[str, Any] = {
 }
 
 
-class Parameter(Table, frozen=True, omit_defaults=True):
+class Parameter(Table, frozen=True):
     type: Literal["duration", "share", "count", "flag", "text", "list", "choice"]
     default: str | bool | int | float | list[str]
     description: str = ""
@@ -66,15 +67,18 @@ def find(declared: Mapping[str, Parameter], name: str, where: str) -> Parameter:
     return declared[name]
 
 
+def escape(value: Any) -> Any:
+    """Spell a value so that `substitute` gives it back unchanged."""
+    return map_texts(value, lambda text: f"${text}" if text.startswith("$") else text)
+
+
 def substitute(value: Any, declared: Mapping[str, Parameter], values: Mapping[str, Any], where: str) -> Any:
     """Replace each text that is exactly `$name`. `$$name` stands for the text `$name`."""
-    if isinstance(value, dict):
-        return {key: substitute(item, declared, values, where) for key, item in value.items()}
-    if isinstance(value, list):
-        return [substitute(item, declared, values, where) for item in value]
-    if not isinstance(value, str):
-        return value
-    if found := REFERENCE.match(value):
-        find(declared, found[1], where)
-        return values[found[1]]
-    return value[1:] if value.startswith("$$") else value
+
+    def replaced(text: str) -> Any:
+        if found := REFERENCE.match(text):
+            find(declared, found[1], where)
+            return values[found[1]]
+        return text[1:] if text.startswith("$$") else text
+
+    return map_texts(value, replaced)

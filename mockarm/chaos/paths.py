@@ -1,6 +1,6 @@
-"""Dotted paths into JSON: `properties.routes.name`."""
+"""Finding things in JSON: by a dotted path such as `properties.routes.name`, or all of a kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from mockarm.messages import Json
 
@@ -38,3 +38,12 @@ def objects(value: Json) -> Iterator[dict[str, Json]]:
         for item in value:
             if isinstance(item, dict | list):
                 yield from objects(item)
+
+
+def map_texts(value: Json, change: Callable[[str], Json]) -> Json:
+    """A copy, with each text but the keys passed through `change`."""
+    if isinstance(value, dict):
+        return {key: map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mockarm.arm.ids import parse_id
+from mockarm.chaos.paths import map_texts
 from mockarm.identity.tokens import object_id_of, read_claims
 from mockarm.messages import Json
 from mockarm.problem import did_you_mean
@@ -69,8 +70,4 @@ def check(*values: Json) -> None:
 
 
 def _replace(value: Json, text_for: Callable[[str], str]) -> Json:
-    if isinstance(value, str):
-        return _PLACEHOLDER.sub(lambda found: text_for(found[1]), value)
-    if isinstance(value, dict):
-        return {key: _replace(item, text_for) for key, item in value.items()}
-    return [_replace(item, text_for) for item in value] if isinstance(value, list) else value
+    return map_texts(value, lambda text: _PLACEHOLDER.sub(lambda found: text_for(found[1]), text))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from mockarm.chaos import parameters
 from mockarm.chaos.choice import Choice, parse_choice, read_profile
@@ -20,6 +22,7 @@ from mockarm.problem import Problem, did_you_mean
 
 FORMAT = 1
 R = TypeVar("R")
+_UNFIT = re.compile(r"[^\w.-]")
 
 
 class Rule(Table, frozen=True):
@@ -95,6 +98,17 @@ def load(text: str, files: Mapping[str, str] | None = None, store_unknown: bool 
     values = parameters.resolve(file.parameters, choice.parameters, choice.source)
     rules = _included(file, choice) | _own_rules(file, choice, values, store_unknown)
     return _with_gates_checked(Profile(choice.name, choice.source, content, file, values, rules))
+
+
+def dump(rules: Mapping[str, Rule], description: str) -> str:
+    """A profile of these rules. Under the same seed, chance falls for each as it did in the profile that it is from."""
+    tables = []
+    for origin, rule in rules.items():
+        is_random = rule.when.chance < 1 or rule.when.share < 1
+        when = replace(rule.when, salt=rule.when.salt or origin) if is_random else rule.when
+        plain = msgspec.to_builtins(replace(rule, name=_UNFIT.sub(".", origin), only={}, when=when), enc_hook=float)
+        tables.append({key: parameters.escape(value) for key, value in plain.items() if value})
+    return msgspec.toml.encode({"format": FORMAT, "description": description, "rule": tables}).decode()
 
 
 def _included(file: ProfileFile[Any], choice: Choice) -> dict[str, Rule]:

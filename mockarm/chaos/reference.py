@@ -68,14 +68,9 @@ def _default(field: msgspec.structs.FieldInfo) -> Any:
 
 def _settings(table: msgspec.Struct) -> str:
     """The keys that differ from their defaults."""
-    given = {
-        field.encode_name: value
-        for field in msgspec.structs.fields(table)
-        if (value := getattr(table, field.name)) != _default(field)
-    }
-    pairs = [f"{key} = {json.dumps(value)}" for key, value in msgspec.to_builtins(given, enc_hook=float).items()]
-    tag = table.__struct_config__.tag
-    return ", ".join([str(tag), *pairs] if tag else pairs)
+    given = msgspec.to_builtins(table, enc_hook=float)
+    kind = [given.pop("kind")] if "kind" in given else []
+    return ", ".join([*kind, *(f"{key} = {json.dumps(value)}" for key, value in given.items())])
 
 
 def _kind(parameter: Parameter) -> str:

@@ -25,6 +25,7 @@ class When(Table, frozen=True):
     chance: Share = 1.0
     share: Share = 1.0
     share_of: Literal["resources", "groups", "connections"] = "resources"
+    salt: str | None = None
     start: Duration = msgspec.field(name="from", default=NO_TIME)
     until: Duration | None = None
 
@@ -43,6 +44,7 @@ class Trigger:
     def __init__(self, when: When, seed: int, origin: str, started: float) -> None:
         """`origin` is `profile/rule`. The rules of one profile agree on which resources are in a share."""
         self._when, self._started = when, started
+        origin = when.salt or origin
         self._rule_salt, self._profile_salt = f"{seed} {origin}", f"{seed} {origin.partition('/')[0]}"
         self._tallies, self._attempts = Memory(Tally), Memory(Tally)
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
+from mockarm.arm.call import Call
 from mockarm.chaos.subject import Subject
 from mockarm.clock import Signal
+from mockarm.journal.entries import response_in
 from mockarm.messages import Answer, CutResponse, Json, Outcome, Response, SlowResponse, Wait, when_answered
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ Proceed = Callable[[], Outcome]
 
 
 class Turn:
+    subject: Subject
+    call: Call
+
     def __init__(self, rule: ActiveRule, subject: Subject) -> None:
         self.rule, self.subject = rule, subject
         self.arm, self.call, self.history = subject.arm, subject.call, rule.owner.faults.history
@@ -86,12 +91,6 @@ def when_over(outcome: Outcome, step: Callable[[], None]) -> Outcome:
         step()
 
     return Wait(outcome.until, lambda: when_over(outcome.then(), step), abandoned)
-
-
-def response_in(answer: Answer) -> Response | None:
-    if isinstance(answer, SlowResponse | CutResponse):
-        return answer.response
-    return answer if isinstance(answer, Response) else None
 
 
 def with_response(answer: Answer, response: Response) -> Answer:

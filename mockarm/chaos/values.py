@@ -5,13 +5,11 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, cast
 
 import msgspec
 
 from mockarm.problem import Problem
-
-T = TypeVar("T")
 
 DURATION = re.compile(r"^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?$", re.ASCII)
 _SECONDS = {"ms": 0.001, "s": 1, None: 1, "m": 60, "h": 3600, "d": 86400}
@@ -24,7 +22,7 @@ Name = Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+$")]
 Patterns = str | list[str]
 
 
-class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, rename="kebab"):
     """A TOML table."""
 
 
@@ -39,7 +37,8 @@ class Duration(float):
         return cls(seconds)
 
 
-NO_TIME = Duration()
+NO_TIME = cast(Duration, 0.0)
+"""A plain float, as a JSON Schema must be able to hold it as a default."""
 
 
 def seconds_in(value: str | float) -> float:
@@ -56,7 +55,7 @@ def decode_custom(kind: type, value: Any) -> Any:
     raise NotImplementedError
 
 
-def listed(value: T | list[T] | None) -> list[T]:
+def listed(value: Any) -> list[Any]:
     """Wherever a profile takes a list, it takes a single item too."""
     return value if isinstance(value, list) else [] if value is None else [value]
 

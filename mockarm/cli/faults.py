@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mockarm.cli.tools import json_option
+from mockarm.cli.options import json_option
 from mockarm.control.client import Control
 
 subscription_option = click.option("--subscription", metavar="GUID", help="For one subscription only.")

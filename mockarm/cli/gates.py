@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import click
 
-from mockarm.cli.tools import json_option
+from mockarm.cli.options import json_option
 from mockarm.control.client import Control
 
 

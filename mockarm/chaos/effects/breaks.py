@@ -6,7 +6,8 @@ import msgspec
 
 from mockarm import messages
 from mockarm.chaos.effects.base import Effect, answer_at
-from mockarm.chaos.turn import Proceed, Turn, response_in
+from mockarm.chaos.turn import Proceed, Turn
+from mockarm.journal.entries import response_in
 from mockarm.messages import Answer, Break, CutResponse, Outcome, when_answered
 
 CodeName = Literal[

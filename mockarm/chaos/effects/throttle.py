@@ -8,8 +8,9 @@ from mockarm.chaos import placeholders
 from mockarm.chaos.effects.base import Effect
 from mockarm.chaos.effects.conflict import retryable
 from mockarm.chaos.effects.headers import merge_headers
-from mockarm.chaos.turn import Proceed, Turn, response_in, with_response
+from mockarm.chaos.turn import Proceed, Turn, with_response
 from mockarm.chaos.values import Count, Duration, Positive
+from mockarm.journal.entries import response_in
 from mockarm.messages import Answer, Outcome, when_answered
 
 

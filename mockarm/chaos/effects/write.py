@@ -9,8 +9,9 @@ from mockarm.arm.errors import ArmError
 from mockarm.arm.ids import parse_id
 from mockarm.chaos import placeholders
 from mockarm.chaos.effects.base import Effect, Moment
-from mockarm.chaos.turn import Proceed, Turn, response_in
+from mockarm.chaos.turn import Proceed, Turn
 from mockarm.chaos.values import NO_TIME, Duration
+from mockarm.journal.entries import response_in
 from mockarm.messages import Answer, Json, Outcome, when_answered
 
 

@@ -1,0 +1,103 @@
+"""`mockarm chaos`: one command under each fault profile in turn."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mockarm.cli.child_options import allow_host_option, chosen_tools, toolchain_options
+from mockarm.cli.options import json_option, seed_option, store_unknown_option
+from mockarm.problem import Problem
+from mockarm.runner.terraform.shim import is_terraform
+
+TERRAFORM_JOBS = 4
+"""Trials mostly wait: for operations, and between retries."""
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option(
+    "-p", "--profile", "profiles", multiple=True, metavar="PROFILE", help="Try this, not every bundled one. Repeatable."
+)
+@seed_option
+@click.option("--seeds", type=click.IntRange(0), default=0, metavar="N", help="Then try N mixes of what it survived.")
+@click.option("--save", type=click.Path(file_okay=False, path_type=Path), default=".", help="Where shrunk mixes go.")
+@click.option("--fresh", is_flag=True, help="Start each trial empty, and not from a copy of ./.mockarm/.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, 64), metavar="N", help="Trials at once: 4 for Terraform itself, else 1."
+)
+@click.option("--timeout", metavar="DURATION", help="How long without progress counts as hung. By default about 60s.")
+@json_option
+@store_unknown_option
+@allow_host_option
+@toolchain_options
+@click.argument("argv", nargs=-1, metavar="-- COMMAND...")
+def command(
+    profiles: tuple[str, ...],
+    seed: int,
+    seeds: int,
+    save: Path,
+    fresh: bool,
+    jobs: int | None,
+    timeout: str | None,
+    as_json: bool,
+    store_unknown: bool,
+    allow_hosts: tuple[str, ...],
+    argv: tuple[str, ...],
+    **tools: Any,
+) -> None:
+    """Run a command once clean, then once under each fault profile, each time from the same state.
+
+    Exits with 1 if it failed, hung or crashed under any of them.
+    """
+    if not argv:
+        raise Problem("no command to run. Put one after --, as in: mockarm chaos -- terraform apply -auto-approve")
+
+    from contextlib import closing
+
+    import msgspec
+
+    from mockarm.chaos.values import seconds_in
+    from mockarm.journal.wording import printable
+    from mockarm.runner.foreground import find_program
+    from mockarm.runner.process import unwinding_on_termination
+    from mockarm.runner.sweep import table
+    from mockarm.runner.sweep.plan import choose, trials_of
+    from mockarm.runner.sweep.start import Start
+    from mockarm.runner.sweep.sweep import Sweep
+    from mockarm.runner.sweep.trial import Trial
+
+    chosen, patience = choose(profiles, store_unknown), seconds_in(timeout) if timeout else None
+    width = max(len("no faults"), *(len(profile.name) for profile in chosen.values()))
+    with unwinding_on_termination():
+        toolchain, inherited = chosen_tools(argv[0], **tools)
+        if not toolchain or argv[0] != toolchain.core:
+            find_program(argv[0], inherited)
+        start = Start(argv, fresh, store_unknown, allow_hosts, toolchain, inherited)
+        options = _as_options(tools | {"store_unknown": store_unknown, "allow_host": allow_hosts})
+        sweep = Sweep(start, options, jobs or _default_jobs(argv), patience)
+        trials: list[Trial] = []
+        with start.prepared(), closing(trials_of(sweep, chosen, seed, seeds, save)) as results:
+            for trial in results:
+                heading = [] if trials else [table.heading(width)]
+                trials.append(trial)
+                click.echo(printable([*heading, *table.trial_lines(trial, width)]), err=as_json)
+    click.echo(f"\n{table.tally(trials[1:])}", err=as_json)
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(trials), indent=2))
+    sys.exit(1 if any(trial.is_bad for trial in trials) else 0)
+
+
+def _default_jobs(argv: Sequence[str]) -> int:
+    """Trials share the working folder, and only Terraform's files there are kept apart."""
+    return TERRAFORM_JOBS if is_terraform(argv[0]) and not any(word.startswith("-out") for word in argv) else 1
+
+
+def _as_options(values: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in values.items():
+        for item in filter(None, value if isinstance(value, tuple) else [value]):
+            words += [f"--{name.replace('_', '-')}", *([] if item is True else [str(item)])]
+    return words

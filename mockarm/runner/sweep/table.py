@@ -1,0 +1,46 @@
+"""Trials as lines of text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from mockarm.journal.entries import short_name
+from mockarm.runner.sweep.trial import Trial
+
+_LONGEST_DETAIL = 220
+_MOST_NAMED = 3
+
+
+def heading(width: int) -> str:
+    return _columns(width, "PROFILE", "RESULT", "FIRED", "TIME", "RERUN", "LEFT OUT OF STATE")
+
+
+def trial_lines(trial: Trial, width: int) -> Iterator[str]:
+    rerun = {None: "", True: "heals", False: "fails"}[trial.rerun_heals]
+    fired, time = str(sum(trial.faults.values())), f"{trial.seconds:.0f} s"
+    yield _columns(width, trial.name, trial.outcome, fired, time, rerun, _named(trial.left_out_of_state or []))
+    if trial.detail:
+        yield f"    {_shortened(trial.detail)}"
+    if trial.repeat:
+        yield f"    $ {trial.repeat}"
+
+
+def tally(trials: Sequence[Trial]) -> str:
+    counts = Counter(trial.outcome for trial in trials)
+    parts = [f"{count} {outcome}" for outcome, count in counts.most_common()]
+    leaks = sum(bool(trial.left_out_of_state) for trial in trials)
+    return f"{', '.join(parts)}." + (f" {leaks} left a resource out of Terraform's state." if leaks else "")
+
+
+def _columns(width: int, name: str, result: str, fired: str, time: str, rerun: str, left_out: str) -> str:
+    return f"{name:{width}}  {result:11}  {fired:>5}  {time:>6}  {rerun:5}  {left_out}".rstrip()
+
+
+def _named(ids: Sequence[str]) -> str:
+    names = map(short_name, ids[:_MOST_NAMED])
+    return ", ".join(names) + (f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else "")
+
+
+def _shortened(text: str) -> str:
+    """Errors start with what was being done, and end with why it failed."""
+    third = _LONGEST_DETAIL // 3
+    return text if len(text) <= _LONGEST_DETAIL else f"{text[:third]} ... {text[-2 * third :]}"
