@@ -162,6 +162,6 @@ def _terraform_variables(
 def _release(isolation: Isolation, project: Path | None) -> None:
     nearby = [Stage(isolation, folder) for folder in Project(project).configurations] if project else []
     touched = [stage for stage in nearby if stage.is_in_use]
-    for stage in {stage.folder: stage for stage in [*Stage.used_by(isolation), *touched]}.values():
+    for stage in {stage.folder: stage for stage in [*touched, *Stage.used_by(isolation)]}.values():
         with suppress(OSError):  # What is left behind is ignored by real runs.
             stage.release()

@@ -29,6 +29,8 @@ def holding_signals() -> Iterator[None]:
     try:
         yield
     finally:
+        while signal.sigpending() & _AWAITED:  # Too late to matter, and they would replace the command's status.
+            signal.sigwait(_AWAITED)
         signal.signal(signal.SIGCHLD, handler)
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
@@ -48,6 +50,8 @@ class Foreground:
     """The user's command. It hears each signal exactly once: a second Ctrl-C makes Terraform abandon its state."""
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        if early := signal.sigpending() & _PASSED_ON:
+            raise SystemExit(shell_status(-min(early)))
         # With a terminal it must share our process group, to read the keyboard and to stop with Ctrl-Z. Without one it
         # gets its own, or a signal to our whole group would reach it both directly and through us.
         self._own_group = not _has_terminal()

@@ -9,8 +9,9 @@ from pathlib import Path
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?:#|//)[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_STATE_BLOCK = re.compile(r'\b(?:backend|cloud|state_store)\b"?\s*["{:\w]')
+# Only comments that start a line: elsewhere their marks may be part of a string, and must hide nothing.
+_COMMENT = re.compile(r"^[ \t]*+(?:(?:#|//)[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL | re.MULTILINE)
+_STATE_BLOCK = re.compile(r'\b(?:backend|cloud|state_store)\b"?\s*["{:/\w]')
 _REMOTE_STATE = re.compile(r'\bdata\s+"?terraform_remote_state\b|"terraform_remote_state"\s*:')
 
 
@@ -43,9 +44,9 @@ class Configuration:
 
 
 def _sources(folder: Path) -> dict[Path, str]:
-    """Each file's text, without comments."""
+    """Each file's text, without what is commented out."""
     return {
-        path: _STRING_OR_COMMENT.sub(lambda match: match[1] or " ", path.read_text("utf-8-sig", errors="replace"))
+        path: _COMMENT.sub("", path.read_text("utf-8-sig", errors="replace"))
         for path in sorted(folder.glob("[!.]*"))
         if path.name.endswith(SUFFIXES) and path.is_file() and os.access(path, os.R_OK)
     }

@@ -35,7 +35,8 @@ class Stage:
     @classmethod
     def used_by(cls, isolation: Isolation) -> Iterator["Stage"]:
         for origin in Path(isolation.home).glob(f"*/{_ORIGIN}"):
-            yield cls(isolation, Path(os.fsdecode(origin.read_bytes())))
+            folder, _, their_data = os.fsdecode(origin.read_bytes()).partition("\0")
+            yield cls(isolation, Path(folder), their_data)
 
     @property
     def is_in_use(self) -> bool:
@@ -67,11 +68,11 @@ class Stage:
         return folder
 
     def prepare(self) -> None:
-        (self.workspace_folder("default") / _ORIGIN).write_bytes(os.fsencode(self.folder))
+        (self.workspace_folder("default") / _ORIGIN).write_bytes(os.fsencode(f"{self.folder}\0{self.their_data}"))
         self.data.mkdir(parents=True, exist_ok=True)
         self._hand_over_downloads()
         for name in self._downloads():
-            if (self.their_data / name).is_dir() and not _is_real_folder(self.data / name):
+            if (self.their_data / name).exists() and not _is_real(self.data / name):
                 _link(self.data / name, self.their_data / name)
         if self.isolation.legacy and self.isolation.provider:
             self._offer_legacy_plugins(Path(self.isolation.provider))
@@ -112,12 +113,12 @@ class Stage:
 
     def _downloads(self) -> tuple[str, ...]:
         # Terraform 0.12 notes hashes among its plugins, and the hash of our build must not get into the user's notes.
-        return ("providers", "modules") if self.isolation.legacy else ("providers", "modules", "plugins")
+        return ("providers", "modules", *(() if self.isolation.legacy else ("plugins", "plugin_path")))
 
     def _hand_over_downloads(self) -> None:
         """What an emulated `init` installed is what a real one would have, and must outlast the session."""
         for name in self._downloads():
-            if _is_real_folder(self.data / name) and not (self.their_data / name).exists():
+            if _is_real(self.data / name) and not (self.their_data / name).exists():
                 self.their_data.mkdir(parents=True, exist_ok=True)
                 shutil.move(self.data / name, self.their_data / name)
         manifest = self.their_data / "modules" / "modules.json"
@@ -129,7 +130,7 @@ class Stage:
     def _collect_stray_state(self) -> None:
         """A Terraform that went round the shim in an unprepared folder made a real folder in place of the link."""
         stray = self.folder / WORKSPACES / self.isolation.name
-        if _is_real_folder(stray):
+        if _is_real(stray):
             shutil.copytree(stray, self.states, dirs_exist_ok=True)
             shutil.rmtree(stray)
             with suppress(OSError):
@@ -143,8 +144,8 @@ class Stage:
             _link(self.data / plugins / plugin.name, plugin)
 
 
-def _is_real_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+def _is_real(path: Path) -> bool:
+    return path.exists() and not path.is_symlink()
 
 
 def _link(path: Path, target: Path) -> None:

@@ -91,3 +91,19 @@ def test_terraform_0_12_inits_with_a_chosen_provider_and_leaves_no_note_of_it(pr
     before = project.files()
     project.emulated("terraform init -get-plugins=false; terraform validate", toolchain=toolchains.resolve("1.35"))
     assert project.files() == before
+
+
+@pytest.mark.parametrize("side", ["real", "emulated"])
+def test_terraform_0_12_finds_its_plugin_folder_on_both_sides(project, side):
+    project.use("terraform", "0.12")
+    project.write("main.tf", GROUP.replace("features {}", ""))
+    getattr(project, side)(f"terraform init -plugin-dir='{toolchains.install('azurerm', '1.35').parent}'")
+    assert "1 added" in project.emulated(f"terraform {APPLY}", fresh=True)
+    project.real("terraform validate")
+
+
+def test_a_scripts_own_data_folder_gets_what_its_init_installed(project):
+    project.write("app/main.tf", "")
+    project.write("main.tf", 'module "app" { source = "./app" }')
+    project.emulated("TF_DATA_DIR=.staging terraform init", fresh=True)
+    project.real("TF_DATA_DIR=.staging terraform validate")

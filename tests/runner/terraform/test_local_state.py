@@ -154,6 +154,9 @@ def test_only_emulated_state_can_be_pushed(deployed):
 
 def test_reading_another_configurations_state_is_refused_by_file_name(project):
     project.write("main.tf", 'module "app" { source = "./app" }\n# data "terraform_remote_state" "old" {}')
-    project.write("app/inputs.tf", 'data "terraform_remote_state" "network" { backend = "local" }')
+    project.write(
+        "app/inputs.tf",
+        'locals {\n clean = <<E\n rm /tmp/*\nE\n}\ndata "terraform_remote_state" "network" { backend = "local" }',
+    )
     output = project.emulated("terraform init; terraform plan", succeeds=False)
     assert "app/inputs.tf has a terraform_remote_state" in output
