@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import deque
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Literal, NamedTuple, get_args
 
 from mockarm.arm.store import Resource, Revision
 from mockarm.clock import Clock
 
-MAX_CHANGES = 5_000
+MAX_CHANGES = 20_000
 
 ChangeKind = Literal["created", "updated", "deleted"]
+ANY_CHANGE: tuple[ChangeKind, ...] = get_args(ChangeKind)
 
 
 class Changed(NamedTuple):
@@ -22,9 +25,12 @@ class Changed(NamedTuple):
 
 
 class History:
+    """Indexed, so that a question about one resource costs the same however much else has changed."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._changes: deque[Changed] = deque(maxlen=MAX_CHANGES)
+        self._changes: deque[Changed] = deque()
+        self._index: dict[tuple[str, ...], list[Changed]] = {}
 
     def record(self, revisions: Sequence[Revision]) -> None:
         """One commit can hold several revisions of a resource; only its two ends count."""
@@ -35,15 +41,47 @@ class History:
         now = self._clock.now()
         for before, after in ends.values():
             if before:
-                self._changes.append(Changed(now, "updated" if after else "deleted", before))
+                self._add(Changed(now, "updated" if after else "deleted", before))
             elif after:
-                self._changes.append(Changed(now, "created", after))
+                self._add(Changed(now, "created", after))
 
-    def within(self, seconds: float) -> list[Changed]:
-        """Newest first."""
-        start, recent = self._clock.now() - seconds, []
-        for change in reversed(self._changes):
-            if change.moment <= start:
-                break
-            recent.append(change)
-        return recent
+    def first(self, key: str, seconds: float, kinds: Iterable[ChangeKind] = ANY_CHANGE) -> Changed | None:
+        """A resource's oldest such change within the last seconds."""
+        found = (next(self._within(seconds, kind, key), None) for kind in kinds)
+        return min(filter(None, found), key=_MOMENT, default=None)
+
+    def children(self, parent: str, type_key: str, kind: ChangeKind, seconds: float) -> Iterator[Changed]:
+        return self._within(seconds, kind, parent, type_key)
+
+    def everywhere(self, kind: ChangeKind, seconds: float) -> Iterator[Changed]:
+        return self._within(seconds, kind)
+
+    def _within(self, seconds: float, *heading: str) -> Iterator[Changed]:
+        changes = self._index.get(heading, [])
+        start = bisect_right(changes, self._clock.now() - seconds, key=_MOMENT)
+        return (changes[index] for index in range(start, len(changes)))
+
+    def _add(self, change: Changed) -> None:
+        self._changes.append(change)
+        for heading in _headings(change):
+            self._index.setdefault(heading, []).append(change)
+        if len(self._changes) > MAX_CHANGES:
+            for heading in _headings(self._changes.popleft()):
+                del self._index[heading][0]
+                if not self._index[heading]:
+                    del self._index[heading]
+
+
+def _headings(change: Changed) -> list[tuple[str, ...]]:
+    resource = change.resource
+    return [(change.kind,), (change.kind, resource.key), (change.kind, resource.parent, resource.type.key)]
+
+
+def lineage(key: str) -> list[str]:
+    """The keys that could hold a resource, outermost first, and then its own."""
+    segments = key.split("/", _MOST_SEGMENTS)
+    return ["/".join(segments[:end]) for end in range(3, len(segments) + 1, 2)]
+
+
+_MOMENT = attrgetter("moment")
+_MOST_SEGMENTS = 32

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Literal
+from typing import Annotated, Literal
+
+import msgspec
 
 from mockarm.arm.locations import LOCATIONS, normalise
 from mockarm.arm.store import Resource
-from mockarm.chaos.history import ChangeKind, History
+from mockarm.chaos.history import ChangeKind, History, lineage
 from mockarm.chaos.paths import places
 from mockarm.chaos.subject import Phase, Subject, Target
 from mockarm.chaos.values import Duration, Patterns, Table, glob_test, listed
@@ -23,16 +25,16 @@ class Recent(Table, frozen=True):
 
     change: ChangeKind
     within: Duration
-    of: str | None = None
+    of: Annotated[str, msgspec.Meta(pattern=r"^[^*?!]+$")] | None = None
 
     def find(self, subject: Subject, history: History) -> Resource | None:
-        key, wanted = subject.id.key, (self.of or "").lower()
-        changed = (change.resource for change in history.within(self.within) if change.kind == self.change)
-        if not wanted:
-            return next((item for item in changed if item.key == key), None)
-        return next(
-            (item for item in changed if item.type.key == wanted and f"{key}/".startswith(f"{item.parent}/")), None
-        )
+        if self.of:
+            holders = lineage(subject.id.key)
+            changes = (it for key in holders for it in history.children(key, self.of.lower(), self.change, self.within))
+            change = next(changes, None)
+        else:
+            change = history.first(subject.id.key, self.within, [self.change])
+        return change.resource if change else None
 
 
 class Match(Table, frozen=True):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mockarm.chaos import history
 from mockarm.messages import CutResponse, DropConnection, GoAway, ResetStream, SlowResponse, Stall, Wait
 from tests.chaos.rig import GROUP, ROUTE, TABLE, VNET
 
@@ -198,6 +199,14 @@ def test_a_replica_shows_the_past_until_it_catches_up(client):
     assert client.send("GET", "routeTables/new").code == "ResourceNotFound"
     client.skip(11)
     assert client.get(TABLE)["tags"] == {"new": "yes"} and not client.exists(f"{TABLE}/routes/office")
+
+
+def test_the_oldest_changes_are_forgotten(client, monkeypatch):
+    monkeypatch.setattr(history, "MAX_CHANGES", 2)
+    client.rule('{ kind = "stale-read", lag = "1h" }', '{ method = "GET" }')
+    for name in "abc":
+        client.try_put(f"routeTables/{name}")
+    assert [client.exists(f"routeTables/{name}") for name in "abc"] == [True, False, False]
 
 
 def test_a_write_into_a_group_that_the_replica_lacks_is_refused(client):

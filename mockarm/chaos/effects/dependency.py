@@ -27,10 +27,9 @@ class NotProvisioned(Effect, frozen=True, tag="not-provisioned"):
     needs_history = True
 
     def apply(self, turn: Turn, proceed: Proceed) -> Outcome:
-        changed = {change.resource.key: change.resource for change in turn.history.within(self.linger)}
         for user, target in _references(turn):
             state = turn.arm.operations.state_of(target)
-            if state == "Succeeded" and target.key in changed:
+            if state == "Succeeded" and turn.history.first(target.key, self.linger):
                 state = "Updating"
             if state == "Failed" or (state == "Updating" and self.updating):
                 return turn.instead(None, _refusal(turn, user, target, state).response())
