@@ -97,7 +97,9 @@ class Control:
             # The port also speaks plain HTTP, which spares a handshake where nobody else can listen.
             if address.scheme == "http" or LOOPBACK_HOST.fullmatch(address.netloc):
                 return http.client.HTTPConnection(address.hostname, address.port, timeout=TIMEOUT)
-            context = ssl.create_default_context(cafile=self.ca)
+            from mockarm.wire.certificates import ca_path
+
+            context = ssl.create_default_context(cafile=self.ca or ca_path())
             return http.client.HTTPSConnection(address.hostname, address.port, timeout=TIMEOUT, context=context)
         except (ValueError, OSError) as error:
             raise Problem(
