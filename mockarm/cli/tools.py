@@ -4,9 +4,8 @@ import json
 
 import click
 
+from mockarm.cli.options import json_option
 from mockarm.runner import toolchains
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")
 
 
 @click.group()
