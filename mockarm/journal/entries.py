@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from mockarm.arm.call import Call
     from mockarm.arm.operations import Operation
 
-WRITES = ("PUT", "PATCH", "DELETE")
-
 
 class Entry(msgspec.Struct, eq=False, gc=False):
     number: int

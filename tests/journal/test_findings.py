@@ -60,7 +60,10 @@ def test_ordinary_changes_to_children_are_no_fight(azure, reader):
     azure.put("routeTables/edge", {"routes": []})
     azure.put("routeTables/edge/routes/apart", ROUTE)
     azure.put("routeTables/edge", azure.properties("routeTables/edge"), tags={"team": "net"})
-    azure.delete("routeTables/edge")
+    elsewhere = azure.put(f"{azure.group}-2", location="westeurope")["id"]
+    move = {"resources": [azure.id("routeTables/edge")], "targetResourceGroup": elsewhere}
+    assert azure.send("POST", f"{azure.group}/moveResources", move).status < 300
+    azure.delete(elsewhere)
     assert reader.findings() == []
 
 

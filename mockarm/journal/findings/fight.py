@@ -34,11 +34,11 @@ class Fights:
         self._additions: deque[_Clue] = deque(maxlen=MAX_CLUES)
 
     def see(self, entry: Entry, call: Call) -> None:
-        if entry.method == "DELETE" or call.revisions[0].before is None:
+        if entry.method not in ("PUT", "PATCH") or call.revisions[0].before is None:
             return
         for before, after in call.revisions:
             child = before or after
-            if child and not (before and after) and child.parent == entry.id.key:
+            if child and not (before and after) and child.parent == entry.id.key and child.type.embedded:
                 managed = child.type.key.endswith(_ALSO_STANDALONE) and polling.is_from(call, polling.GO_CLIENTS)
                 clue = _Clue(entry, child.id, after is None, managed)
                 (self._removals if clue.removed else self._additions).append(clue)

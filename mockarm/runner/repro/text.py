@@ -56,9 +56,8 @@ def table_lines(results: Sequence[Result]) -> Iterator[str]:
 def matrix_lines(results: Sequence[Result]) -> Iterator[str]:
     yield from table_lines(results)
     decided = [result for result in results if result.verdict != Verdict.COULD_NOT_RUN]
-    for before, after in pairwise(decided):
-        if before.verdict != after.verdict:
-            yield from ("", _change(before, after))
+    if changes := [_change(before, after) for before, after in pairwise(decided) if before.verdict != after.verdict]:
+        yield from ("", *changes)
 
 
 def bisection_lines(bisection: Bisection) -> Iterator[str]:

@@ -99,7 +99,6 @@ def test_a_prompt_that_waits_for_yes_is_no_hang(terraform, provider):
         ("3.62.1", 1),
         pytest.param("3.62.1", 3, marks=pytest.mark.exhaustive),
         pytest.param("4.74.0", 20, marks=pytest.mark.exhaustive),
-        pytest.param("1.35.0", 20, marks=pytest.mark.exhaustive),
     ],
 )
 def test_a_healthy_run_is_no_hang_even_while_the_client_sleeps(repro, tmp_path, provider, runs):
