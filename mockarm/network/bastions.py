@@ -74,3 +74,7 @@ class BastionIpConfiguration(IpConfiguration):
             return super().claimed(write, claim, holder)
         message = f"The virtual network of bastion {write.parent.id} already has a bastion, with {holder.id}."
         return ArmError("MultipleBastionHostsInVnetNotAllowed", message)
+
+    def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        super().present(body, resource, store, api_version)
+        body["properties"]["provisioningState"] = "Succeeded"  # even while its host is updating

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from mockarm.arm import lifecycle
@@ -41,8 +42,8 @@ class FrontDoor(Global):
 
 
 class Part(Rules):
-    types = ("frontDoors/backendPools", "frontDoors/loadBalancingSettings", "frontDoors/rulesEngines")
-    defaults = ENABLED
+    types: tuple[str, ...] = ("frontDoors/backendPools", "frontDoors/loadBalancingSettings", "frontDoors/rulesEngines")
+    defaults: Mapping[str, Json] = ENABLED
     etag_format = None
     shows_state = False
 

@@ -7,7 +7,7 @@ KEY = f"{CONNECTION}/sharedkey"
 
 
 def test_each_instance_has_a_bgp_address_and_a_tunnel_address(azure):
-    custom = {"ipconfigurationId": azure.id(f"{GATEWAY}/ipConfigurations/d"), "customBgpIpAddresses": ["169.254.21.1"]}
+    custom = {"ipconfigurationId": azure.id(f"{GATEWAY}/ipConfigurations/D"), "customBgpIpAddresses": ["169.254.21.1"]}
     both = [placed("c", "GatewaySubnet"), placed("d", "GatewaySubnet", "second")]
     changes = {"activeActive": True, "ipConfigurations": both, "bgpSettings": {"bgpPeeringAddresses": [custom]}}
     settings = azure.put(GATEWAY, variation(azure, GATEWAY, **changes))["properties"]["bgpSettings"]

@@ -99,6 +99,7 @@ class VirtualNetworkLink(Queued):
 
     def prepare(self, write: Write) -> None:
         super().prepare(write)
+        _refuse_while_pending(write.change, write.resource)
         properties = write.properties
         if "virtualNetwork" not in properties:
             raise bad_request("The virtual network ID of a virtual network link must be specified.")
@@ -134,6 +135,10 @@ class VirtualNetworkLink(Queued):
             )
         return DnsError("Conflict", message, 409)
 
+    def deleting(self, change: Change, resource: Resource) -> None:
+        if len(change.deleted) == 1:  # not when it goes with its group or its network
+            _refuse_while_pending(change, resource)
+
     def lost(self, change: Change, resource: Resource, path: str, target: Resource) -> None:
         """A deleted network takes its links with it."""
         change.delete(resource)
@@ -141,6 +146,16 @@ class VirtualNetworkLink(Queued):
     def precondition_failed(self, target: ResourceId, header: str, sent: str, etag: str) -> ArmError:
         zone, link = (f"'{name}'" if header == "if-match" else name for name in target.names)
         return zones.precondition_error(f"Virtual Network link {link} for the Private DNS zone {zone}", header, etag)
+
+
+def _refuse_while_pending(change: Change, link: Resource) -> None:
+    for operation in change.arm.operations.on(link.root):
+        if operation.resource_id.lower() == link.key:
+            message = (
+                f"Another operation is pending for requested object. Operation '{operation.id}' on '{link.id}' "
+                "must finish first."
+            )
+            raise ArmError("Conflict", message, 409)
 
 
 def _network_key(link: Resource) -> str:

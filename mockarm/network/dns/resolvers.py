@@ -41,7 +41,7 @@ class ResolverResource(Rules):
 class NetworkBound(ResolverResource):
     """A virtual network has at most one of each of these types."""
 
-    types = ("dnsResolverPolicies/virtualNetworkLinks", "dnsForwardingRulesets/virtualNetworkLinks")
+    types: tuple[str, ...] = ("dnsResolverPolicies/virtualNetworkLinks", "dnsForwardingRulesets/virtualNetworkLinks")
     required = ("virtualNetwork",)
     targets = {"virtualNetwork": "virtualNetworks"}
     same_region = ("virtualNetwork",)

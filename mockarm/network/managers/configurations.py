@@ -78,7 +78,7 @@ class RoutingRuleCollection(GroupUser):
 class Configuration(Managed):
     """Its manager must have the feature, and once it is deployed it can be deleted only by force."""
 
-    types = (f"{MANAGER}/securityAdminConfigurations", f"{MANAGER}/securityUserConfigurations")
+    types: tuple[str, ...] = (f"{MANAGER}/securityAdminConfigurations", f"{MANAGER}/securityUserConfigurations")
 
     def prepare(self, write: Write) -> None:
         feature = CONFIGURATIONS[write.resource.type.segment]

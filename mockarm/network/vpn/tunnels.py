@@ -22,17 +22,11 @@ class Speaker(NamedTuple):
 def bgp_settings(write: Write, speakers: list[Speaker]) -> dict[str, Json]:
     """The client chooses the ASN, the weight and custom addresses; the gateway has the rest."""
     given = write.properties.get("bgpSettings", {})
-    custom = {
-        _last_name(item.get("ipconfigurationId", "")): item.get("customBgpIpAddresses", [])
-        for item in given.get("bgpPeeringAddresses", [])
-    }
+    chosen = {_last_name(item.get("ipconfigurationId", "")): item for item in given.get("bgpPeeringAddresses", [])}
     addresses = [
-        {
-            "ipconfigurationId": speaker.id,
-            "defaultBgpIpAddresses": [speaker.address],
-            "customBgpIpAddresses": custom.get(_last_name(speaker.id), []),
-            "tunnelIpAddresses": speaker.tunnel_addresses,
-        }
+        {"ipconfigurationId": speaker.id, "customBgpIpAddresses": []}
+        | chosen.get(_last_name(speaker.id), {})  # the ID too stays as the client spelled it
+        | {"defaultBgpIpAddresses": [speaker.address], "tunnelIpAddresses": speaker.tunnel_addresses}
         for speaker in speakers
     ]
     asn, weight = given.get("asn") or AZURE_ASN, given.get("peerWeight", 0)

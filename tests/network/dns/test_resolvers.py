@@ -33,3 +33,10 @@ def test_a_network_lists_what_serves_it(azure):
     for path in ("dnsResolvers/r", "dnsForwardingRulesets/s", "dnsResolverPolicies/p"):
         listed = azure.send("POST", f"virtualNetworks/net/list{path.partition('/')[0]}").body["value"]
         assert [item["id"] for item in listed] == [azure.id(path)]
+
+
+def test_an_endpoints_subnet_keeps_its_delegation(azure):
+    create(azure, INBOUND)
+    path, prefix = "virtualNetworks/net/subnets/b", {"addressPrefix": "10.0.1.0/24"}
+    azure.put(path, prefix | {"delegations": [building.part("d", serviceName="Microsoft.Network/dnsResolvers")]})
+    assert azure.refused_put(path, prefix).code == "SubnetMissingRequiredDelegation"

@@ -1,5 +1,6 @@
 import pytest
 
+from mockarm.arm.call import Pace, parse_call
 from tests.network.estate import create, variation
 
 PUBLIC, PRIVATE = "dnsZones/example.com", "privateDnsZones/example.com"
@@ -123,3 +124,13 @@ def test_only_private_link_zones_have_a_resolution_policy(azure):
     assert late_error(azure, "PUT", LINK, link(azure, resolutionPolicy="NxDomainRedirect"))["code"] == "BadRequest"
     zone = create(azure, "privateDnsZones/privatelink.example.com")["id"]
     assert azure.put(f"{zone}/virtualNetworkLinks/l", **link(azure))["properties"]["resolutionPolicy"] == "Default"
+
+
+def test_a_link_does_not_change_while_its_operation_runs(azure):
+    slow = parse_call(azure.request("PUT", LINK, link(azure)))
+    slow.pace = Pace(seconds=10)
+    azure.arm.handle(slow)
+    for reply in (azure.refused("PUT", LINK, link(azure)), azure.refused("DELETE", LINK)):
+        assert (reply.status, reply.code) == (409, "Conflict") and "Another operation is pending" in reply.message
+    azure.clock.advance(10)
+    azure.delete(LINK)
