@@ -195,10 +195,5 @@ def _check_one_subnet(interface: Resource, configurations: list[Resource]) -> No
 
 
 def _dns_suffix(network: Resource) -> str:
-    name = (
-        base64.b32encode(hashlib.sha256(network.properties["resourceGuid"].encode()).digest()[:16])
-        .decode()
-        .rstrip("=")
-        .lower()
-    )
-    return f"{name}.ax.internal.cloudapp.net"
+    digest = hashlib.sha256(network.properties["resourceGuid"].encode()).digest()
+    return f"{base64.b32encode(digest).decode()[:26].lower()}.ax.internal.cloudapp.net"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from mockarm.arm.change import Write
 from mockarm.arm.claims import Claim
-from mockarm.arm.errors import ArmError
+from mockarm.arm.errors import ArmError, invalid_format
 from mockarm.arm.rules import Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
@@ -17,6 +17,7 @@ from mockarm.network.service_tags import is_service_tag
 
 SIDES = ("source", "destination")
 UNUSED_LISTS: dict[str, Json] = {side + field: [] for field in ("PortRanges", "AddressPrefixes") for side in SIDES}
+PROTOCOLS = ("*", "tcp", "udp", "icmp", "esp", "ah")
 PORT_RANGE = re.compile(r" *(\d{1,5})(?: *- *(\d{1,5}))? *", re.ASCII)
 SHORT_ADDRESS = re.compile(r"\d{1,9}", re.ASCII)
 """Azure reads a bare number as an IPv4 address."""
@@ -25,6 +26,7 @@ SHORT_ADDRESS = re.compile(r"\d{1,9}", re.ASCII)
 class SecurityRule(Rules):
     types = ("networkSecurityGroups/securityRules",)
     limit = 1000
+    accepts = {"protocol": "string"}  # unlike other enums, it is shown in the case in which it was sent
     defaults = UNUSED_LISTS
     since = {"type": "2018-07-01"}
     targets = {f"{side}ApplicationSecurityGroups": "applicationSecurityGroups" for side in SIDES}
@@ -38,6 +40,8 @@ class SecurityRule(Rules):
             message = f"Security rule has invalid Priority. Value provided: {priority} Allowed range 100-4096."
             raise ArmError("SecurityRuleInvalidPriority", message)
         require(properties, "protocol", "access", "direction")
+        if properties["protocol"].lower() not in PROTOCOLS:
+            raise invalid_format(f"Error converting value '{properties['protocol']}' to type 'SecurityRuleProtocol'.")
         for side in SIDES:
             _require_one(write, f"{side}PortRanges", f"{side}PortRange")
             _require_one(write, f"{side}AddressPrefixes", f"{side}AddressPrefix", f"{side}ApplicationSecurityGroups")

@@ -27,6 +27,7 @@ def _group(azure):
         ({"sourceAddressPrefix": ""}, "SecurityRuleParametersMissing"),
         ({"sourceAddressPrefixes": ["10.0.0.1"]}, "SecurityRuleParametersConflict"),
         ({"description": "x" * 141}, "SecurityRuleDescriptionTooLong"),
+        ({"protocol": "Http"}, "InvalidRequestFormat"),
         ({"access": None}, "InvalidRequestFormat"),
     ],
 )
@@ -38,6 +39,10 @@ def test_a_bad_rule_gets_azures_error(azure, changes, code):
 def test_a_rule_takes_addresses_prefixes_and_service_tags(azure, prefix):
     shown = azure.put(RULE, security_rule(sourceAddressPrefix=prefix))["properties"]
     assert (shown["sourceAddressPrefix"], shown["sourceAddressPrefixes"]) == (prefix, [])
+
+
+def test_the_protocol_keeps_the_case_it_was_sent_in(azure):
+    assert azure.put(RULE, security_rule(protocol="TCP"))["properties"]["protocol"] == "TCP"
 
 
 def test_every_listed_service_tag_can_be_used(azure):

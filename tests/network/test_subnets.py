@@ -91,6 +91,13 @@ def test_a_delegation_gets_its_services_actions(azure):
     assert delegation["properties"]["actions"] in [item["actions"] for item in listed["value"]]
 
 
+def test_a_delegation_stays_while_a_resolver_needs_it(azure):
+    azure.put(SUBNET, PREFIX | {"delegations": [part("dns", serviceName="Microsoft.Network/dnsResolvers")]})
+    azure.put("dnsResolvers/r", {"virtualNetwork": azure.ref("virtualNetworks/net")})
+    azure.put("dnsResolvers/r/outboundEndpoints/out", {"subnet": azure.ref(SUBNET)}, location="westeurope")
+    assert azure.refused_put(SUBNET, PREFIX).code == "SubnetMissingRequiredDelegation"
+
+
 def test_service_endpoints_get_locations_and_must_exist(azure):
     look_up = f"{azure.subscription}/providers/Microsoft.Network/locations/x/virtualNetworkAvailableEndpointServices"
     offered = [{"service": item["name"]} for item in azure.get(look_up)["value"]]

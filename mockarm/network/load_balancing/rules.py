@@ -31,7 +31,7 @@ INBOUND_DEFAULTS = {
 
 class Probe(Rules):
     types = ("loadBalancers/probes",)
-    defaults = {"intervalInSeconds": 15, "numberOfProbes": 2, "probeThreshold": 1}
+    defaults = {"protocol": "Tcp", "intervalInSeconds": 15, "numberOfProbes": 2, "probeThreshold": 1}
     since = CHILD_TYPE_SINCE | {"probeThreshold": "2022-01-01"}
     back_references = rules_using("loadBalancingRules")
 
@@ -48,7 +48,6 @@ class Probe(Rules):
                 f"NumberOfProbes value for probe {probe.name} is out of range. When IntervalInSeconds is {interval}, "
                 f"the value must be between 1 and {LARGEST_INTEGER // interval}.",
             )
-        require(properties, "protocol")
         protocol, path = properties["protocol"], properties.pop("requestPath", "")
         if protocol == "Tcp" and path:
             message = f"Request path for probe {probe.id} must be null when its protocol is Tcp."

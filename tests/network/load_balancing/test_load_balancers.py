@@ -49,7 +49,7 @@ def test_a_basic_balancer_cannot_stand_behind_a_nat_gateway(azure):
     ],
 )
 def test_a_bad_probe_gets_azures_error(azure, changes, code):
-    assert refused(azure, probes=[part("probe", **{"protocol": "Tcp", "port": 80} | changes)]).code == code
+    assert refused(azure, probes=[part("probe", **{"port": 80} | changes)]).code == code
 
 
 @pytest.mark.parametrize("field", ["loadBalancingRules", "inboundNatRules"])
