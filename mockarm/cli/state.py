@@ -50,7 +50,7 @@ def export(file: str, anonymise: bool, folder: Path | None) -> None:
 @command.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @replace_option
-@click.option("--drop-dangling", is_flag=True, help="Remove references to what is neither imported nor stored.")
+@click.option("--drop-dangling", is_flag=True, help="Do without what is referred to, but neither imported nor stored.")
 @click.option("--subscription", type=click.UUID, metavar="GUID", help="Move the resources to this subscription.")
 @folder_option
 def import_(files: tuple[str, ...], subscription: uuid.UUID | None, folder: Path | None, **options: bool) -> None:

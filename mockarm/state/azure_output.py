@@ -78,13 +78,19 @@ def _is_summary(content: dict[str, Json]) -> bool:
     return all(value is None or fold(key) in known for key, value in content.items())
 
 
-def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
-    schema = kind.provider.schema
-    passing = frozenset((*kind.embeds, *kind.rules.back_references, "provisioningState"))
+def unflattened(kind: ResourceType, body: Body) -> dict[str, Json]:
     try:
-        read = unflatten(schema, kind.facts.model, body.content, passing)
+        return unflatten(kind.provider.schema, kind.facts.model, body.content, _not_stored(kind))
     except Misfit as misfit:
         raise Problem(f"{body.source}: in {body.id}, {'.'.join(misfit.path)} must be {misfit.wanted}.") from None
+
+
+def _not_stored(kind: ResourceType) -> set[str]:
+    return {*kind.embeds, *kind.rules.back_references, "provisioningState"}
+
+
+def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
+    schema, read, passing = kind.provider.schema, unflattened(kind, body), _not_stored(kind)
     envelope = {"kind", *(model_of(schema, kind.facts.model, body.content) or kind.model).fields}
     document = {key: item for key, item in read.items() if key in envelope and key not in NEVER_STORED and item != ""}
     if "location" in document:

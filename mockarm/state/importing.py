@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,9 +25,9 @@ from mockarm.arm.render import render
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json
 from mockarm.problem import Problem
-from mockarm.state.azure_output import Body, azure_records, bodies_in, has_more_pages
-from mockarm.state.links import check_references, check_unused, drop_mirrors
-from mockarm.state.records import UNFIT, Record, resource_of
+from mockarm.state.azure_output import Body, azure_records, bodies_in, has_more_pages, unflattened
+from mockarm.state.links import Dangling, check_unused, drop_mirrors
+from mockarm.state.records import UNFIT, Record, kind_of, resource_of
 from mockarm.state.snapshot import is_snapshot, snapshot_records
 from mockarm.state.sources import read_source
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 MAX_ID_SEGMENTS = 40
 _ANY_REGION = "westeurope"
+_FORCED = {"force": "true"}
 
 
 class Source(msgspec.Struct, forbid_unknown_fields=True):
@@ -51,7 +52,7 @@ class Import(msgspec.Struct, forbid_unknown_fields=True):
     replace: bool = False
     """Remove everything else first."""
     drop_dangling: bool = False
-    """Remove references to what is neither imported nor stored, instead of refusing them."""
+    """Do without what is referred to but neither imported nor stored, instead of refusing."""
     subscription: Annotated[str, msgspec.Meta(pattern=f"^{GUID.pattern}$")] | None = None
     """Move the subscription that holds most of the resources to this one."""
 
@@ -72,9 +73,9 @@ def import_files(arm: Arm, paths: Iterable[Path]) -> None:
 
 def import_sources(arm: Arm, order: Import) -> Imported:
     if order.replace and (arm.operations.running or arm.deployments):
-        _import(Change(arm, rehearsal=True), order)  # a refused import must not cancel anything
+        _import(Change(arm, rehearsal=True, query=_FORCED), order)  # a refused import must not cancel anything
         _stop_everything(arm)
-    return _import(Change(arm), order)
+    return _import(Change(arm, query=_FORCED), order)
 
 
 def reset(arm: Arm) -> int:
@@ -89,6 +90,7 @@ def _import(change: Change, order: Import) -> Imported:
     arm, store = change.arm, change.store
     records, from_azure = _records(arm, order)
     earlier = set() if order.replace else store.resources.keys() - records.keys()
+    dangling = Dangling(change, order.drop_dangling)
     with change:
         if order.replace:
             _clear(change)
@@ -97,20 +99,25 @@ def _import(change: Change, order: Import) -> Imported:
             _check_parent(change, resource)
         printed = [resource for resource in resources if resource.key in from_azure]
         _for_each(printed, partial(drop_mirrors, store))
-        dropped: list[str] = []
-        _for_each(resources, partial(check_references, store, dropped if order.drop_dangling else None))
+        _for_each(resources, dangling.settle_strong)
         _for_each(resources, change.index)
         _for_each(resources, partial(_check_claims, store))
-        _for_each(printed, lambda resource: resource.type.rules.adopt(change, store.resources[resource.key]))
-        _for_each(resources, lambda resource: resource.type.embedded or render(arm, store.resources[resource.key]))
+        _for_each(resources, dangling.settle_weak)
+        _for_each(_current(store, printed), lambda resource: resource.type.rules.adopt(change, resource))
+        _for_each(_current(store, resources), lambda resource: resource.type.embedded or render(arm, resource))
         for before, _ in change.revisions:
             if before and before.key not in store.resources:
                 check_unused(store, before)
-    notes = _notes(arm, order, resources) + [f"Dropped {reference}." for reference in dropped]
+    notes = _notes(arm, order, resources) + dangling.notes
     return Imported(len(resources), len(earlier & store.resources.keys()), notes)
 
 
-def _for_each(resources: list[Resource], step: Callable[[Resource], object]) -> None:
+def _current(store: Store, resources: list[Resource]) -> Iterator[Resource]:
+    """Rules may have changed or deleted some since."""
+    return filter(None, (store.get(resource.key) for resource in resources))
+
+
+def _for_each(resources: Iterable[Resource], step: Callable[[Resource], object]) -> None:
     for resource in resources:
         try:
             step(resource)
@@ -127,6 +134,8 @@ def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
         if is_snapshot(source.content):
             for record in snapshot_records(source.name, source.content):
                 _check(source.name, record.id, record.document)
+                # Only to refuse values of the wrong type: a snapshot is stored as it stands.
+                unflattened(kind_of(arm, parse_id(record.id)), Body(source.name, record.id, record.document))
                 records[record.id.lower()] = record
         else:
             for body in bodies_in(source.name, source.content):

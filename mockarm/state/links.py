@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import cache
 
 from mockarm.arm.catalogue import ResourceType
+from mockarm.arm.change import Change
 from mockarm.arm.ids import parse_id
 from mockarm.arm.references import Slot, references_of, slots
 from mockarm.arm.store import Resource, Store
 from mockarm.problem import Problem
+from mockarm.state.records import Record, resource_of
 
 
 def drop_mirrors(store: Store, resource: Resource) -> None:
@@ -24,20 +26,46 @@ def drop_mirrors(store: Store, resource: Resource) -> None:
                     del resource.properties[slot.path]
 
 
-def check_references(store: Store, dropped: list[str] | None, resource: Resource) -> None:
-    """Refuse a reference that leads nowhere or, given a list, remove it and name it there."""
-    kind = resource.type
-    for slot in reversed(list(slots(kind.reference_paths, resource.properties))):
-        may_dangle = slot.path in kind.rules.weak or _is_read_only(kind, slot.path)
-        if slot.target.lower() in store.resources or may_dangle or not _is_ours(resource, slot):
-            continue
-        if dropped is None:
+class Dangling:
+    """References that lead nowhere. Each is refused or, with `drop`, removed and noted."""
+
+    def __init__(self, change: Change, drop: bool) -> None:
+        self._change, self._drop = change, drop
+        self.notes: list[str] = []
+
+    def settle_strong(self, resource: Resource) -> None:
+        """Before it is indexed, since its claims may follow its references."""
+        for slot in reversed(self._of(resource)):
+            if slot.path not in resource.type.rules.weak:
+                self._found(resource, slot)
+                del slot.holder[slot.place]
+
+    def settle_weak(self, resource: Resource) -> None:
+        """As if the target had been deleted. If that changes nothing, as for a disconnected peering, it may stay."""
+        change = self._change
+        for slot in self._of(resource) if resource.type.rules.weak else ():
+            if current := change.store.get(resource.key):
+                revisions, gone = len(change.revisions), resource_of(change.arm, Record(slot.target, {}), 0)
+                current.type.rules.lost(change, current, slot.path, gone)
+                if len(change.revisions) > revisions:
+                    self._found(resource, slot)
+
+    def _of(self, resource: Resource) -> list[Slot]:
+        return [
+            slot
+            for slot in slots(resource.type.reference_paths, resource.properties)
+            if slot.target.lower() not in self._change.store.resources
+            and _is_ours(resource, slot)
+            and not _is_read_only(resource.type, slot.path)
+        ]
+
+    def _found(self, resource: Resource, slot: Slot) -> None:
+        if not self._drop:
             raise Problem(
                 f"{resource.id} refers in {slot.path} to {slot.target}, which is missing.\n"
-                "Import that in the same command, or remove such references with --drop-dangling."
+                "Import that in the same command, or do without it with --drop-dangling."
             )
-        dropped.append(f"{slot.path} of {resource.id}, which led to {slot.target}")
-        del slot.holder[slot.place]
+        self.notes.append(f"Did without {slot.target}, which was the {slot.path} of {resource.id}.")
 
 
 def check_unused(store: Store, removed: Resource) -> None:

@@ -11,7 +11,6 @@ import msgspec
 from msgspec.structs import replace
 
 from mockarm.arm.ids import ResourceId, parse_id
-from mockarm.arm.schema import field
 from mockarm.messages import Json
 from mockarm.problem import Problem
 from mockarm.state.records import Record, kind_of, record_of
@@ -49,7 +48,7 @@ def is_snapshot(content: Json) -> bool:
 
 
 def snapshot_records(name: str, content: dict[str, Json]) -> list[Record]:
-    if (version := content.get("version")) != VERSION and "format" in content:
+    if (version := content.get("version")) not in (VERSION, str(VERSION)) and "format" in content:
         raise Problem(
             f"{name} has format version {version!r}, and this mockarm reads version {VERSION}.\n"
             "Upgrade mockarm, or export the snapshot again."
@@ -57,7 +56,7 @@ def snapshot_records(name: str, content: dict[str, Json]) -> list[Record]:
     if "format" not in content:
         raise Problem(f'{name} is neither a snapshot, which has "format": "mockarm-snapshot", nor output from Azure.')
     try:
-        records = msgspec.convert(content, Snapshot).resources
+        records = msgspec.convert(content, Snapshot, strict=False).resources
     except msgspec.ValidationError as error:
         raise Problem(f"{name} is not a valid snapshot: {error}.") from None
     seen = set()
@@ -65,7 +64,7 @@ def snapshot_records(name: str, content: dict[str, Json]) -> list[Record]:
         if record.id.lower() in seen:
             raise Problem(f"{name} has {record.id} twice. Remove one of them.")
         seen.add(record.id.lower())
-        if not isinstance(field(record.document, "properties"), dict):
+        if not isinstance(record.document.get("properties"), dict):
             raise Problem(f'{name}: the value of {record.id} needs "properties", even if empty.')
     return records
 

@@ -20,6 +20,7 @@ _ENVELOPE = ("id", "name", "type", "etag", "kind", "location", "tags", "sku", "z
 """Never lifted, even where the catalogue lacks them."""
 _AZURES_SPELLING = re.compile(r"[a-z][A-Za-z0-9]*")
 """Any other unknown field is a client's own, as PowerShell's `SubnetsText` is."""
+_WANTED = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "reference": "an object"}
 _ADDED = ("resourceGroup", "systemData")
 
 
@@ -105,4 +106,4 @@ def _value(schema: Schema, shape: str, value: Json) -> Json:
     except ArmError:
         if isinstance(value, str) and schema.enum(shape):
             return value
-        raise Misfit(shape if shape.islower() else "a string") from None
+        raise Misfit(_WANTED.get(shape, "a string")) from None

@@ -171,3 +171,16 @@ def test_lists_of_users_that_were_not_imported_do_not_dangle(azure):
 )
 def test_output_that_cannot_be_used_is_named_and_changes_nothing(azure, content, message):
     assert message in refused_load(azure, table("good"), content)
+
+
+def test_a_peering_may_lack_its_remote_network_only_if_it_is_disconnected(azure):
+    def peered(state):
+        remote = {"remoteVirtualNetwork": {"id": f"{NETWORK}/virtualNetworks/Gone"}}
+        space = {"remoteAddressSpace": {"addressPrefixes": ["10.1.0.0/16"]}}
+        return network(virtualNetworkPeerings=[{"name": "p", "peeringState": state, **remote, **space}])
+
+    assert "virtualNetworks/Gone, which is missing" in refused_load(azure, peered("Connected"))
+    load(azure, peered("Disconnected"))
+    load(azure, peered("Connected"), drop_dangling=True)
+    assert azure.properties(f"{network()['id']}/virtualNetworkPeerings/p")["peeringState"] == "Disconnected"
+    load(azure, json.loads(export(azure)))

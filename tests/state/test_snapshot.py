@@ -101,7 +101,7 @@ def test_resources_can_move_to_another_subscription(estate, snapshot, azure):
         ),
         (
             lambda snapshot: entry(snapshot, "/Web")["value"]["properties"].update(routeTable=[7]),
-            "subnets/Web is not a valid",
+            "subnets/Web, routeTable must be an object",
         ),
     ],
 )
