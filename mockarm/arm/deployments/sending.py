@@ -11,7 +11,7 @@ import msgspec
 
 from mockarm.arm.deployments.language.values import Object, member
 from mockarm.arm.deployments.tasks import Task
-from mockarm.messages import JSON_TYPE, Json, Request, Response, SlowResponse, Wait
+from mockarm.messages import JSON_TYPE, Json, Request, Response, Wait
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -63,9 +63,6 @@ class Sender:
             while isinstance(outcome, Wait):
                 yield outcome.until
                 outcome = outcome.then()
-            if isinstance(outcome, SlowResponse):
-                yield self._arm.clock.after(outcome.seconds)
-                outcome = outcome.response
             response = outcome if isinstance(outcome, Response) else _BROKEN
             if response.status not in _TRANSIENT or attempt == MAX_ATTEMPTS - 1:
                 break
