@@ -28,3 +28,5 @@ LOCATIONS = {normalise(name): name for name in _DISPLAY_NAMES.split(", ")}
 """Display names, by the name that IDs and bodies use."""
 ZONED = frozenset(_ZONED.split())
 """Those that have availability zones."""
+EDGE_ZONES = {"Microsoft Los Angeles 1": "westus"}
+"""Each one's home region, by display name."""

@@ -8,7 +8,7 @@ from mockarm.arm.call import Call
 from mockarm.arm.change import Change
 from mockarm.arm.errors import ArmError, GatewayError
 from mockarm.arm.ids import ResourceId
-from mockarm.arm.locations import LOCATIONS
+from mockarm.arm.locations import EDGE_ZONES, LOCATIONS, normalise
 from mockarm.arm.rules import Handler, endpoint
 from mockarm.messages import Json
 
@@ -67,19 +67,21 @@ def list_tenants(arm: Arm, call: Call) -> Json:
 
 @endpoint("GET", "subscriptions/*/locations")
 def list_locations(arm: Arm, call: Call) -> Json:
-    return {
-        "value": [
-            {
-                "id": f"{call.id.text}/locations/{name}",
-                "name": name,
-                "type": "Region",
-                "displayName": display_name,
-                "regionalDisplayName": display_name,
-                "metadata": {"regionType": "Physical", "regionCategory": "Recommended"},
-            }
-            for name, display_name in LOCATIONS.items()
-        ]
-    }
+    def describe(name: str, display_name: str, kind: str, **metadata: str) -> Json:
+        return {
+            "id": f"{call.id.text}/locations/{name}",
+            "name": name,
+            "type": kind,
+            "displayName": display_name,
+            "regionalDisplayName": display_name,
+            "metadata": {"regionType": "Physical", **metadata},
+        }
+
+    places = [describe(*names, "Region", regionCategory="Recommended") for names in LOCATIONS.items()]
+    if call.query.get("includeextendedlocations", "").lower() == "true":
+        for name, home in EDGE_ZONES.items():
+            places.append(describe(normalise(name), name, "EdgeZone", regionCategory="Extended", homeLocation=home))
+    return {"value": places}
 
 
 @endpoint("GET", "subscriptions/*/providers", "providers")

@@ -104,3 +104,10 @@ def test_our_own_tokens_expire():
     assert azure.send("GET", azure.group, headers=headers).status == 200
     azure.clock.advance(issued["expires_in"] + 1)
     assert azure.refused("GET", azure.group, headers=headers).code == "ExpiredAuthenticationToken"
+
+
+def test_edge_zones_are_listed_only_on_request(azure):
+    def kinds(query):
+        return {place["type"] for place in azure.get(f"{azure.subscription}/locations{query}")["value"]}
+
+    assert (kinds(""), kinds("?includeExtendedLocations=true")) == ({"Region"}, {"Region", "EdgeZone"})
