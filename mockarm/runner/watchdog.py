@@ -82,7 +82,7 @@ class Watchdog:
             others = _WAITING_FOR_OTHERS if _others_run(processes, providers) else 0
         except psutil.Error:  # something ended as we looked, so the command is getting on
             return False
-        if self._idle_seconds >= self._patience + self._sleep + others:
+        if self._idle_seconds > self._patience + self._sleep + others:
             self._report_hang(providers)
         return self._end_hang and bool(self._hang or self.asleep_at)
 
