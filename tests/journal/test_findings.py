@@ -84,6 +84,12 @@ def test_a_reference_sent_with_a_name_in_another_case_is_found(azure, reader, ne
     assert [finding.kind for finding in reader.findings()] == ["reference-case"] * found
 
 
+def test_a_read_only_reference_that_is_sent_back_is_no_finding(azure, reader, network):
+    network("apps", 1)
+    azure.put("routeTables/Edge", {"subnets": [azure.ref("virtualNetworks/HUB/subnets/APPS")]})
+    assert reader.findings() == []
+
+
 def test_a_conflict_names_the_two_writes(sandbox, reader, network):
     sandbox.faults.turn_on("concurrent-conflict")
     statuses = [network(name, index).status for name, index in (("left", 1), ("right", 2), ("right", 2))]

@@ -29,7 +29,7 @@ class Casing:
         if call.revisions:
             for spelling, id in self._misspelt(call.request.body):
                 # Clients spell the fixed words in many ways, and none of them compares those.
-                if spelling.split("/")[4::2] != id.split("/")[4::2] and id.lower() != entry.id.key:
+                if spelling.split("/")[4::2] != id.split("/")[4::2] and _is_stored(id.lower(), call):
                     self._first.setdefault(id, (entry, "sent", spelling))
         if entry.response and (true := response_in(call.true_answer)) and true.body != entry.response.body:
             for spelling, id in self._misspelt(entry.response.body):
@@ -53,3 +53,8 @@ class Casing:
             spelling = found.decode(errors="replace")
             if (target := self._store.get(spelling.lower())) and target.id != spelling:
                 yield spelling, target.id
+
+
+def _is_stored(key: str, call: Call) -> bool:
+    """Whether the write kept this reference. Clients also send back read-only ones, as Azure spelled them."""
+    return any(reference.key == key for _, after in call.revisions if after for reference in after.references)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mockarm.problem import Problem
 from mockarm.runner.repro.verdict import Result, Verdict
-from mockarm.runner.toolchains import tools, version_key
+from mockarm.runner.toolchains import installed, tools, version_key
 
 
 class Bisection(NamedTuple):
@@ -17,7 +17,7 @@ class Bisection(NamedTuple):
     """The nearest two with different verdicts; `None` if the ends agree, or one of them could not run."""
 
 
-def versions_in(span: str) -> list[str]:
+def versions_in(span: str, say: Callable[[str], None]) -> list[str]:
     """Both ends of `OLD..NEW`, and every version between them that can be had."""
     old, dots, new = span.partition("..")
     if not (dots and version_key(old) and version_key(new)):
@@ -25,7 +25,12 @@ def versions_in(span: str) -> list[str]:
     old, new = tools.ensure("azurerm", old), tools.ensure("azurerm", new)
     if version_key(old) >= version_key(new):
         raise Problem(f"--bisect takes the older version first, and {old} is not older than {new}.")
-    return [one for one in tools.available("azurerm") if version_key(old) <= version_key(one) <= version_key(new)]
+    try:
+        versions = tools.available("azurerm")
+    except Problem:
+        say("conda-forge cannot be reached, so only the versions that are installed are tried.")
+        versions = installed("azurerm")
+    return [one for one in versions if version_key(old) <= version_key(one) <= version_key(new)]
 
 
 def bisect(versions: Sequence[str], judge: Callable[[str], Result]) -> Bisection:
