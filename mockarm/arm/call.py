@@ -76,7 +76,9 @@ def is_too_deep(value: Json) -> bool:
     for _ in range(MAX_DEPTH):
         inner = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
         level = [item for item in inner if isinstance(item, dict | list)]
-    return bool(level)
+        if not level:
+            return False
+    return True
 
 
 def parse_call(request: Request) -> Call:

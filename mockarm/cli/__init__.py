@@ -1,6 +1,7 @@
 """The command line. Each command is a module of this package with a `command`, imported only when it runs."""
 
 import importlib
+import io
 import sys
 
 import click
@@ -45,6 +46,14 @@ def mockarm() -> None:
 
 
 def main() -> None:
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # Under PYTHONUNBUFFERED a write that a signal interrupts stops part-way, and the rest is lost.
+        sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False)),
+            sys.stdout.encoding,
+            sys.stdout.errors,
+            line_buffering=True,
+        )
     try:
         mockarm(prog_name="mockarm")
     except Problem as problem:
