@@ -62,7 +62,7 @@ def azure_records(arm: Arm, bodies: list[Body]) -> dict[str, Record]:
     for body in sorted(bodies, key=rank):
         if body.id.lower() not in records:
             kind = kind_of(arm, parse_id(body.id))
-            if kind.fields and _is_summary(body.content):
+            if kind.tracked and kind.fields and _is_summary(body.content):
                 raise Problem(
                     f"{body.source}: {body.id} comes without its properties, as in `az resource list`.\n"
                     "Use `az graph query`, `az resource show`, or the type's own list command."
@@ -118,7 +118,7 @@ def _names_users(kind: ResourceType, key: str, value: Json, id: str) -> bool:
     if kind.is_writable(key) or isinstance(kind.reference_paths.get(key), str):
         return False
     other = field(value[0] if isinstance(value, list) and value else value, "id")
-    return isinstance(other, str) and not other.lower().startswith(f"{id.lower()}/")
+    return isinstance(other, str) and other.startswith("/") and not other.lower().startswith(f"{id.lower()}/")
 
 
 def _child(parent: Body, key: str, kinds: tuple[ResourceType, ...], content: Json) -> tuple[ResourceType, Body]:
