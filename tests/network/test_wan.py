@@ -12,10 +12,12 @@ def test_connections_use_the_default_route_table_which_stays(azure):
     assert azure.refused("DELETE", f"{HUB}/hubRouteTables/noneRouteTable").status == 400
 
 
-def test_a_route_map_lists_the_connections_that_use_it(azure):
+def test_a_route_map_lists_its_connections_and_can_go_before_them(azure):
     routing = {"inboundRouteMap": ref(f"{HUB}/routeMaps/x")}
     azure.put(CONNECTION, variation(azure, CONNECTION, routingConfiguration=routing))
     assert azure.properties(f"{HUB}/routeMaps/x")["associatedInboundConnections"] == [azure.id(CONNECTION)]
+    azure.delete(f"{HUB}/routeMaps/x")
+    assert "inboundRouteMap" not in azure.properties(CONNECTION)["routingConfiguration"]
 
 
 def test_a_network_joins_one_hub_that_it_does_not_overlap(azure):

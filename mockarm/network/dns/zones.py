@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Mapping
 from ipaddress import IPv4Address, IPv6Address
 from typing import TYPE_CHECKING
@@ -162,10 +164,13 @@ def list_record_sets(arm: Arm, call: Call, kinds: Mapping[str, str]) -> Response
     """Those of the type that the URL names, or else of every type."""
     zone, store, tail = arm.require(call.id), arm.store, call.id.tail.upper()
     suffix = call.query.get("$recordsetnamesuffix", "").lower()
-    type_keys = [f"{zone.type.key}/{kind.lower()}" for kind in ([tail] if tail in kinds else kinds)]
-    keys = sorted(
-        item.key
-        for item in store.children(zone.key, *type_keys)
-        if not suffix or f".{item.name.lower()}".endswith(f".{suffix}")
-    )
-    return paging.page(call, keys, lambda key: encoded(arm, store.resources[key], call.api_version))
+    keys: list[str] = []
+    for folder in sorted(f"{kind.lower()}/" for kind in ([tail] if tail in kinds else kinds)):
+        listed, prefix = store.listed(zone.subscription, f"{zone.type.key}/{folder[:-1]}"), f"{zone.key}/{folder}"
+        keys += listed[bisect_left(listed, prefix) : bisect_left(listed, prefix + chr(sys.maxunicode))]
+
+    def body(key: str) -> bytes | None:
+        is_wanted = not suffix or key.endswith((f"/{suffix}", f".{suffix}"))
+        return encoded(arm, store.resources[key], call.api_version) if is_wanted else None
+
+    return paging.page(call, keys, body)

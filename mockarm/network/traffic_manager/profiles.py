@@ -85,6 +85,7 @@ class Endpoint(Rules):
     weak = ("targetResourceId",)
     shows_state = False
     etag_format = None
+    limit = 200
     target_field = "targetResourceId"
 
     def check_name(self, write: Write) -> None:

@@ -108,6 +108,7 @@ def _complete_client_configuration(gateway: Resource, configuration: dict[str, J
 
 class GatewayIpConfiguration(IpConfiguration):
     types = ("virtualNetworkGateways/ipConfigurations",)
+    limit = 3
 
     def prepare(self, write: Write) -> None:
         require(write.properties, "subnet")

@@ -29,6 +29,7 @@ class HubConnection(Rules):
         **dict.fromkeys((ASSOCIATED, PROPAGATED), "virtualHubs/hubRouteTables"),
         **dict.fromkeys((INBOUND_MAP, OUTBOUND_MAP), "virtualHubs/routeMaps"),
     }
+    weak = (INBOUND_MAP, OUTBOUND_MAP)
 
     def prepare(self, write: Write) -> None:
         parent = write.parent
