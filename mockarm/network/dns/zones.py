@@ -6,7 +6,6 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Mapping
-from ipaddress import IPv4Address, IPv6Address
 from typing import TYPE_CHECKING
 
 from mockarm.arm import paging
@@ -20,6 +19,7 @@ from mockarm.arm.render import encoded
 from mockarm.arm.rules import Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json, Response, json_response
+from mockarm.network.addresses import parse_address, version_of
 from mockarm.network.expectations import Global
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 APEX = "@"
 LABELS = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*")
 SOA_TIMES = {"expireTime": 2419200, "refreshTime": 3600, "retryTime": 300, "serialNumber": 1}
-ADDRESSES = {"A": ("ipv4Address", IPv4Address), "AAAA": ("ipv6Address", IPv6Address)}
+ADDRESSES = {"A": ("ipv4Address", "IPv4"), "AAAA": ("ipv6Address", "IPv6")}
 
 
 class DnsError(ArmError):
@@ -100,7 +100,7 @@ class RecordSet(Rules):
         if not 0 <= properties.setdefault(self.ttl_field, 3600) < 2**31:
             raise bad_request("The TTL of a record set must be between 0 and 2147483647.")
         if kind in ADDRESSES:
-            _normalise_addresses(kind, properties.get(field, []))
+            _check_addresses(kind, properties.get(field, []))
         if kind == "SOA" and write.previous:
             old = write.previous.properties[field]
             properties[field] = old | properties.get(field, {}) | {"host": old["host"]}
@@ -143,14 +143,15 @@ class RecordSet(Rules):
         return precondition_error(f"Record set {target.name}", header, etag)
 
 
-def _normalise_addresses(kind: str, records: list[Json]) -> None:
-    key, parse = ADDRESSES[kind]
-    for record in records:
-        try:
-            record[key] = str(parse(record.get(key, "")))
-        except ValueError:
-            raise bad_request(f"The provided ip address '{record.get(key, '')}' is not valid.") from None
-    if len({record[key] for record in records}) < len(records):
+def _check_addresses(kind: str, records: list[Json]) -> None:
+    key, version = ADDRESSES[kind]
+    addresses = set()
+    for text in (record.get(key, "") for record in records):
+        address = parse_address(text)
+        if address is None or version_of(address) != version:
+            raise bad_request(f"The provided ip address '{text}' is not valid.")
+        addresses.add(address)
+    if len(addresses) < len(records):
         raise bad_request(
             f"The list of record sets of type '{kind}' may not contain multiple entries with the same '{key}'."
         )

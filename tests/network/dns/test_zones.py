@@ -57,6 +57,10 @@ class TestBothKinds:
         reply = azure.refused_put(f"{zone}/A/a", {"aRecords": [{"ipv4Address": text} for text in addresses]})
         assert reply.body.keys() == {"code", "message"}
 
+    def test_an_address_reads_as_it_was_written(self, azure, zone):
+        create(azure, zone)
+        assert "fd00:0000::1" in str(azure.put(f"{zone}/AAAA/a", {"aaaaRecords": [{"ipv6Address": "fd00:0000::1"}]}))
+
     def test_a_record_without_a_zone_names_the_parent(self, azure, zone):
         assert azure.refused_put(f"{zone}/A/a").code == "ParentResourceNotFound"
 
