@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -37,6 +38,9 @@ def list_resources(arm: Arm, call: Call) -> Response:
     if call.id.group:
         arm.require(call.id)
     matches = parse_filter(call.query.get("$filter", ""))
+    # Azure leaves the tags out of a list that is filtered by them.
+    by_tag = re.search(r"\btagname\b", re.sub(r"'[^']*'", "", call.query.get("$filter", "").lower()))
+    fields = [name for name in SUMMARY_FIELDS if not (by_tag and name == "tags")]
     with_state = "provisioningstate" in call.query.get("$expand", "").lower()
 
     def body(key: str) -> bytes | None:
@@ -44,7 +48,7 @@ def list_resources(arm: Arm, call: Call) -> Response:
         if not matches(resource):
             return None
         summary = {"id": resource.id, "name": "/".join(parse_id(resource.id).names), "type": resource.type.label}
-        summary |= {name: resource.document[name] for name in SUMMARY_FIELDS if name in resource.document}
+        summary |= {name: resource.document[name] for name in fields if name in resource.document}
         if with_state:
             summary["provisioningState"] = arm.operations.state_of(resource)
         return msgspec.json.encode(summary)

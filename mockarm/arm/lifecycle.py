@@ -215,14 +215,18 @@ def _answer(arm: Arm, call: Call, change: Change, resource: Resource, status: in
     if style is Style.TRACKED or call.pace:
         return _show(arm, call, resource, status, headers)
     # The operation is over already; this is the moment before its end, when the etag was still another.
-    return json_response(status, render(arm, resource, call.api_version, "Updating", operation.id), headers)
+    return json_response(
+        status, render(arm, resource, call.api_version, "Updating", operation.id, written=True), headers
+    )
 
 
 def _show(arm: Arm, call: Call, resource: Resource, status: int, extra: dict[str, str] | None = None) -> Response:
     headers = {"Content-Type": JSON_TYPE, **extra} if extra else {"Content-Type": JSON_TYPE}
     if etag := etag_of(arm.store, resource):
         headers["ETag"] = etag
-    return Response(status, headers, encoded(arm, resource, call.api_version))
+    if call.request.method == "GET":
+        return Response(status, headers, encoded(arm, resource, call.api_version))
+    return json_response(status, render(arm, resource, call.api_version, written=True), headers)
 
 
 VERBS = {"GET": get, "HEAD": head, "PUT": put, "PATCH": patch, "DELETE": delete}

@@ -31,8 +31,13 @@ def etag_of(store: Store, resource: Resource) -> str:
     return shape.format(store.etag_holder(resource).etag) if shape else ""
 
 
-def render(arm: Arm, resource: Resource, api_version: str = LATEST, state: str = "", etag: str = "") -> dict[str, Json]:
-    """`state` and `etag` stand in for the stored ones. Values inside `properties` belong to the store."""
+def render(
+    arm: Arm, resource: Resource, api_version: str = LATEST, state: str = "", etag: str = "", written: bool = False
+) -> dict[str, Json]:
+    """`state` and `etag` stand in for the stored ones, and `written` makes it the answer to a write.
+
+    Values inside `properties` belong to the store.
+    """
     store, kind = arm.store, resource.type
     rules = kind.rules
     etag = etag or store.etag_holder(resource).etag
@@ -47,12 +52,14 @@ def render(arm: Arm, resource: Resource, api_version: str = LATEST, state: str =
         properties["provisioningState"] = state or arm.operations.state_of(resource)
     for key, kinds in kind.embeds.items():
         children = store.children(resource.key, *[child.key for child in kinds])
-        shown = [render(arm, child, api_version, state, etag) for child in children]
+        shown = [render(arm, child, api_version, state, etag, written) for child in children]
         if shown or not (kind.is_single(key) or key in rules.hidden_when_empty):
             properties[key] = shown[0] if kind.is_single(key) else shown
     if rules.back_references:
         _add_back_references(properties, resource, store)
     rules.present(body, resource, store, api_version)
+    if not written:
+        rules.present_read(body, api_version)
     for path in kind.hidden_at(api_version):
         key, _, inner = path.partition(".")
         holder = properties if key in properties else body

@@ -157,6 +157,9 @@ class Rules:
         Bodies are cached: depend only on the resource's own top-level tree and on the resources that refer into it.
         """
 
+    def present_read(self, body: Json, api_version: str) -> None:
+        """Change a presented body as only reads show it, and the answer to a write does not."""
+
     def style(self, kind: ResourceType, method: str, changed: bool) -> Style:
         """`changed` is false for a write that altered nothing but tags."""
         if method not in kind.long_running:

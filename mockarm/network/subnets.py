@@ -21,7 +21,7 @@ SPECIFIC_ERRORS_SINCE = "2023"
 """Before, every badly placed subnet is just `NetcfgInvalidSubnet`."""
 ENDPOINT_POLICIES_OFF_SINCE = "2020-11-01"
 UPPER_CASE_USERS_SINCE = "2020-11-01"
-"""From here on, Azure lists a subnet's IP configurations with the names in their IDs in upper case."""
+"""From here on, reads list a subnet's IP configurations with the names in their IDs in upper case."""
 WITHOUT_SECURITY_GROUP = ("gatewaysubnet", "azurefirewallsubnet", "azurefirewallmanagementsubnet")
 
 
@@ -117,8 +117,12 @@ class Subnet(Rules):
             state = {"provisioningState": properties["provisioningState"]}
             properties["serviceEndpoints"] = [item | state for item in endpoints]
         if ids := sorted(user.id for user, _ in configurations_using(store, resource)):
-            spell = _with_upper_case_names if api_version >= UPPER_CASE_USERS_SINCE else str
-            properties["ipConfigurations"] = [{"id": spell(id)} for id in ids]
+            properties["ipConfigurations"] = [{"id": id} for id in ids]
+
+    def present_read(self, body: Json, api_version: str) -> None:
+        if api_version >= UPPER_CASE_USERS_SINCE:
+            for user in body["properties"].get("ipConfigurations", ()):
+                user["id"] = _with_upper_case_names(user["id"])
 
 
 def check_inside_network(write: Write, subnet: Resource, network: Resource) -> None:

@@ -33,6 +33,7 @@ def estate(azure):
 def test_the_resource_list_filters(estate, text, expected):
     found = estate.get(f"{estate.subscription}/resources?$filter={quote(text)}")["value"]
     assert [item["name"] for item in found] == expected
+    assert all(("tags" in item) != ("tagName" in text) for item in found)
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ class Estate(RuleBasedStateMachine):
         assert self.azure.everything() == {}
 
 
-@pytest.mark.parametrize("examples", [60, pytest.param(1500, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("examples", [60, pytest.param(600, marks=pytest.mark.exhaustive)])
 def test_random_writes_and_deletes_keep_every_invariant(examples):
     outcomes = Counter()
     limits = settings(

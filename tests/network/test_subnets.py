@@ -50,6 +50,7 @@ def test_a_used_subnet_names_its_user(azure):
     user = azure.id("networkInterfaces/nic/ipConfigurations/c")
     assert f"Subnet a is in use by {user} and" in azure.refused("DELETE", SUBNET).message
     assert azure.properties(SUBNET, api_version="2020-05-01")["ipConfigurations"] == [{"id": user}]
+    assert azure.try_put(SUBNET, PREFIX).body["properties"]["ipConfigurations"] == [{"id": user}]
     (shown,) = azure.properties(SUBNET)["ipConfigurations"]
     assert shown["id"].endswith("/TEST-RG/providers/Microsoft.Network/networkInterfaces/NIC/ipConfigurations/C")
 
