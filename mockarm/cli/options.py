@@ -1,6 +1,17 @@
 """Options that several commands share."""
 
+from pathlib import Path
+
 import click
+
+
+def _report_paths(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[Path]:
+    if not given:
+        return []
+    from mockarm.report.files import checked
+
+    return list(map(checked, given))
+
 
 profile_option = click.option(
     "-p",
@@ -13,5 +24,13 @@ profile_option = click.option(
 seed_option = click.option("--seed", type=int, default=0, metavar="N", help="Make chance fall another, repeatable way.")
 store_unknown_option = click.option(
     "--store-unknown", is_flag=True, help="Keep resources of types that are not emulated as plain documents."
+)
+report_option = click.option(
+    "--report",
+    "reports",
+    multiple=True,
+    metavar="FILE",
+    callback=_report_paths,
+    help="Write a report to attach to an issue: FILE.html, or a short FILE.md. Repeatable.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from mockarm.cli.options import report_option
 from mockarm.problem import Problem
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--expect-fixed", is_flag=True, help="Exit 0, and pass in --junit, only if it does not reproduce.")
 @click.option("--json", "as_json", is_flag=True, help="Print the cases, or the results, as JSON.")
 @click.option("--junit", type=click.File("wb", lazy=False), metavar="FILE", help="Write the results as JUnit XML.")
+@report_option
 @click.option("-v", "--verbose", "echo", is_flag=True, help="Show the steps' own output, on standard error.")
 @click.option("--new", type=_PATH, metavar="NAME", help="Start a case from the configuration in this folder.")
 def command(name: str | None, new: Path | None, **options: Any) -> None:
@@ -83,6 +85,7 @@ def _run(
     expect_fixed: bool,
     as_json: bool,
     junit: IO[bytes] | None,
+    reports: list[Path],
     **settings: Any,
 ) -> int:
     from mockarm.journal.wording import printable
@@ -105,7 +108,7 @@ def _run(
         show([line], err=as_json or span is not None or len(providers) > 1)
 
     runner = Runner(case, progress, lambda step: progress(text.step_line(step)), **settings)
-    candidates = None if span is None else bisection.versions_in(span)
+    candidates = None if span is None else bisection.versions_in(span, progress)
     show(text.heading_lines(case))
     change = None
     if candidates:
@@ -124,6 +127,10 @@ def _run(
         junit.write(documents.as_junit(case, results, expected))
     if as_json:
         click.echo(documents.as_json(case, results, change))
+    if reports:
+        from mockarm.report import files, of_repro
+
+        files.write(of_repro.report_of_repro(case, results), reports)
     if change:
         return 0
     verdict = overall(results)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mockarm.cli.child_options import allow_host_option, chosen_tools, toolchain_options
-from mockarm.cli.options import profile_option, seed_option, store_unknown_option
+from mockarm.cli.options import profile_option, report_option, seed_option, store_unknown_option
 from mockarm.problem import Problem
 
 
@@ -16,6 +16,7 @@ from mockarm.problem import Problem
 @seed_option
 @click.option("--fresh", is_flag=True, help="Start empty and keep nothing; ./.mockarm/ is left alone.")
 @click.option("--end-hang", is_flag=True, help="End the command if the provider hangs, instead of only saying so.")
+@report_option
 @store_unknown_option
 @allow_host_option
 @toolchain_options
@@ -25,6 +26,7 @@ def command(
     seed: int,
     fresh: bool,
     end_hang: bool,
+    reports: list[Path],
     store_unknown: bool,
     allow_hosts: tuple[str, ...],
     argv: tuple[str, ...],
@@ -69,6 +71,14 @@ def command(
             click.echo(f"mockarm: dashboard at http://localhost:{server.port}/_mockarm/", err=True)
             watchdog = Watchdog(server, end_hang=end_hang, announce=True)
             status = Foreground(launch(argv, env), env).wait(watchdog)
-        watchdog.conclude(status, error_copy.read(Path(errors.name)))
+        watchdog.conclude(status, printed := error_copy.read(Path(errors.name)))
         close_run(server, state)
+        if reports:
+            from mockarm.report import files, of_run
+
+            try:
+                files.write(of_run.report_of_run(server, toolchain, status, printed), reports)
+            except Problem as problem:  # it must not hide how the command itself failed
+                click.echo(f"mockarm: {problem}", err=True)
+                status = status or 2
     sys.exit(status)

@@ -1,11 +1,10 @@
 """Reading the journal."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec.structs import astuple
 
 from mockarm.clock import Signal
 from mockarm.control.routes import Context, NotFound, route
@@ -26,10 +25,10 @@ from mockarm.journal.shapes import (
     WholePage,
     Write,
 )
+from mockarm.journal.table import Table, tabulate
 from mockarm.messages import Outcome, Wait, json_response
 
 P = TypeVar("P", bound=Place)
-_TEXT_COLUMNS = ("method", "url", "outcome", "protocol", "type", "resource", "parent", "operation")
 
 
 class Selection(Filter, kw_only=True):
@@ -38,15 +37,6 @@ class Selection(Filter, kw_only=True):
     wait: Annotated[float, msgspec.Meta(ge=0, le=120)] = 0
     """If nothing has ended since `after`, hold the answer for up to so many seconds until something does."""
     limit: Annotated[int, msgspec.Meta(ge=1, le=MAX_EXCHANGES)] = MAX_EXCHANGES
-
-
-class Table(Place):
-    """Rows as arrays. In the columns named in `indexed`, a value is a place in `texts`."""
-
-    columns: tuple[str, ...]
-    indexed: tuple[str, ...]
-    texts: list[str | None]
-    rows: list[list[Any]]
 
 
 class OfResource(msgspec.Struct):
@@ -65,7 +55,7 @@ def list_rows(context: Context, query: Selection) -> Page | Wait:
 @route("GET", "/journal/table")
 def list_table(context: Context, query: Selection) -> Table | Wait:
     """The same rows in a fraction of the bytes."""
-    return _select(context, query, lambda place, found: _table(place, (row for _, row in found)))
+    return _select(context, query, lambda place, found: tabulate(place, (row for _, row in found)))
 
 
 @route("GET", "/journal/exchanges")
@@ -139,13 +129,3 @@ def _select(context: Context, query: Selection, page: Callable[[tuple[int, int],
     over.subscribe(lambda: news.unsubscribe(over.fire))
     journal.clock.call_later(query.wait, over.fire)
     return Wait(over, answer)
-
-
-def _table(place: tuple[int, int], rows: Iterable[Row]) -> Table:
-    columns = Row.__struct_fields__
-    texts: dict[str | None, int] = {}
-    arrays = [list(astuple(row)) for row in rows]
-    for column in map(columns.index, _TEXT_COLUMNS):
-        for array in arrays:
-            array[column] = texts.setdefault(array[column], len(texts))
-    return Table(*place, columns, _TEXT_COLUMNS, list(texts), arrays)

@@ -20,7 +20,19 @@ if TYPE_CHECKING:
     from mockarm.emulator import Emulator
     from mockarm.sandbox import Sandbox
 
-AREAS = ("health", "faults", "gates", "clock", "journal", "state", "sandboxes", "openapi", "dashboard")
+AREAS = (
+    "health",
+    "faults",
+    "gates",
+    "clock",
+    "journal",
+    "changes",
+    "resources",
+    "state",
+    "sandboxes",
+    "openapi",
+    "dashboard",
+)
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 

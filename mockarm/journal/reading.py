@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -109,6 +109,12 @@ class Reader:
         every = sorted((*operations.finished.values(), *operations.running.values()), key=lambda one: one.started)
         return [_operation(operation, redactor) for operation in every]
 
+    def lasting_operations(self, since: float) -> list[OperationRow]:
+        """Those that have ended since then, but for those that succeeded as they started."""
+        newest = takewhile(lambda one: (one.ended or 0) >= since, reversed(self._arm.operations.finished.values()))
+        redactor = self._redactor()
+        return [_operation(one, redactor) for one in newest if one.error or one.ended != one.started]
+
     def history(self, resource: str) -> list[Write]:
         """The writes that changed a resource or what lies in it, as far back as the journal has their detail."""
         key, redactor, writes = parse_id(resource).key, self._redactor(), []
@@ -124,6 +130,14 @@ class Reader:
     def record(self) -> Record:
         entries = [*self._journal.entries, *self._journal.in_flight.values()]
         return Record(1, self.summary(), self.findings(), self.operations(), self.whole(entries))
+
+    def secrets(self) -> set[str]:
+        """Those that requests have held, for hiding them in other text, such as what the client printed."""
+        redactor = Redactor()
+        for entry in (*self._journal.detailed, *self._journal.in_flight.values()):
+            if entry.call:
+                redactor.body(entry.call.request.body, sign_in=not entry.id.subscription)
+        return redactor.found | self._arm.secrets
 
     def _redactor(self) -> Redactor:
         return Redactor(self._arm.secrets)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from mockarm.runner.repro.case import Recipe, Symptom
 from mockarm.runner.repro.trial import StepRun, Trial
@@ -38,10 +37,14 @@ def cure_in(trial: Trial, recipe: Recipe) -> list[str] | None:
 
 def failure_of(step: StepRun) -> tuple[str, list[str]]:
     """What became of a step that failed, and the part of its output that says why."""
-    lines = [line.rstrip() for line in _COLOURS.sub("", step.output).splitlines() if line.strip(" │╷╵")]
+    return f"`{step.command}` {step.interrupted or f'exited with {step.status}'}", error_lines(step.output)
+
+
+def error_lines(output: str) -> list[str]:
+    """From the first error on, or else the last lines."""
+    lines = [line.rstrip() for line in _COLOURS.sub("", output).splitlines() if line.strip(" │╷╵")]
     error = next((index for index, line in enumerate(lines) if re.match(r"(│ )?error\b", line, re.IGNORECASE)), None)
-    excerpt: Sequence[str] = lines[-_EXCERPT_LINES:] if error is None else lines[error : error + _EXCERPT_LINES]
-    return f"`{step.command}` {step.interrupted or f'exited with {step.status}'}", list(excerpt)
+    return lines[-_EXCERPT_LINES:] if error is None else lines[error : error + _EXCERPT_LINES]
 
 
 def _wrapped(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,9 @@ class Trial:
     complete: bool
     """Whether it got as far as the last step."""
     record: Record
+    ended: float = 0
+    secrets: Set[str] = frozenset()
+    """Those that the steps sent, and may have printed."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,9 @@ class Bench:
                 self.on_step(run)
                 if run.interrupted or (run.status and not step.may_fail):
                     break
-            return Trial(runs, len(runs) == len(recipe.step), server.call(Reader(server.emulator.main).record))
+            reader, ended = Reader(server.emulator.main), server.emulator.main.clock.now()
+            record, secrets = server.call(reader.record), server.call(reader.secrets)
+            return Trial(runs, len(runs) == len(recipe.step), record, ended, secrets)
 
 
 class _Staged:

@@ -1,0 +1,57 @@
+// Numbers, times and resource IDs in words.
+
+export const PROTOCOLS = { h2: "HTTP/2", "http/1.1": "HTTP/1.1", internal: "internal" };
+
+const NUMBERS = new Intl.NumberFormat("en");
+
+export const number = (value) => NUMBERS.format(value);
+
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A name such as `virtualNetworks/hub` keeps its spelling. */
+export const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*(?:[ :,]|$))/, (letter) => letter.toUpperCase());
+
+export function duration(seconds) {
+  if (seconds < 0.01) return `${(seconds * 1000).toFixed(1)} ms`;
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 120) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${number(Math.round(seconds / 3600))} h`;
+}
+
+export const moment = (seconds) => `${new Date(seconds * 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+
+export const nameOf = (id) => id.slice(id.lastIndexOf("/") + 1);
+
+/** An ID without its subscription, group and namespace. */
+export function shortName(id) {
+  return id.match(/^.*\/providers\/[^/]+\/(.+)/i)?.[1] ?? id.replace(/^\/subscriptions\/[^/]+\/?/i, "");
+}
+
+/** `virtualNetworks` as `virtual network`. */
+export function kindName(type) {
+  const words = nameOf(type)
+    .replace("resourcegroups", "resourceGroups")
+    .replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4");
+  return words
+    .replace(/\b[A-Z](?=[a-z])/g, (letter) => letter.toLowerCase())
+    .replace(/\b(dns|ip|nat|vpn|wan)\b/g, (word) => word.toUpperCase())
+    .replace(/ies$/, "y")
+    .replace(/(ss|x)es$|s$/, "$1");
+}
+
+/** What an exchange was about. */
+export function subject(row) {
+  if (row.operation && row.method === "GET") return `poll for ${shortName(row.resource)}`;
+  const address = row.url.slice(row.url.indexOf("//") + 2).split("?")[0];
+  const path = address.slice(address.indexOf("/"));
+  return row.resource ? shortName(path) || path : address.replace(/\/[0-9a-f-]{36}\//i, "/…/");
+}
+
+/** A test that a text holds every word that was typed, in any letter case. */
+export function search(typed) {
+  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+  return (text) => {
+    const lower = text.toLowerCase();
+    return words.every((word) => lower.includes(word));
+  };
+}

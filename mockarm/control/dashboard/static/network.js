@@ -1,0 +1,163 @@
+// The network picture: virtual networks, their subnets, what is attached to those, and lines for peerings.
+
+import { fill, h, svg } from "./dom.js";
+import { counted, kindName, nameOf, number } from "./format.js";
+import { button, empty } from "./widgets.js";
+
+const MOST_NETWORKS = 24;
+const MOST_SUBNETS = 16;
+const MOST_ATTACHED = 6;
+const SHORT_KINDS = {
+  networkSecurityGroups: "NSG",
+  networkInterfaces: "NIC",
+  routeTables: "routes",
+  natGateways: "NAT",
+  publicIPAddresses: "public IP",
+  privateDnsZones: "DNS",
+  azureFirewalls: "firewall",
+  virtualNetworkGateways: "gateway",
+};
+
+const is = (segment) => (node) => nameOf(node.type) === segment;
+const isNetwork = is("virtualNetworks");
+const isPeering = is("virtualNetworkPeerings");
+const peeringsOf = (network) => network.children.filter(isPeering);
+const rootOf = (node) => (node.parent?.parent ? rootOf(node.parent) : node);
+
+export class Network {
+  #nodes = [];
+  #cards = new Map();
+  #chosen;
+  #choose;
+  #lines = svg("svg.peerings", { "aria-hidden": "true" });
+  #canvas = h(".canvas");
+  element = h(".network.card", { role: "group", "aria-label": "Networks" }, this.#canvas);
+
+  constructor(choose) {
+    this.#choose = choose;
+    new ResizeObserver(() => this.#connect()).observe(this.#canvas);
+  }
+
+  show(nodes, chosen) {
+    this.#nodes = nodes;
+    this.#chosen = chosen;
+    const networks = nodes.filter(isNetwork).sort((one, other) => peeringsOf(other).length - peeringsOf(one).length);
+    const home = networks.length > MOST_NETWORKS && this.#homeOf(chosen);
+    const families = layOut(home ? [home, ...networks] : networks);
+    const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.key;
+    this.#cards = new Map(families.flat(2).map((network) => [network, this.#drawNetwork(network)]));
+    const column = (members) =>
+      h(
+        ".column",
+        members.map((network) => this.#cards.get(network)),
+      );
+    const part = `${this.#cards.size} of ${number(networks.length)} networks are drawn. Choose another in the tree to see it.`;
+    fill(
+      this.#canvas,
+      this.#lines,
+      networks.length > MOST_NETWORKS && h("p.quiet", part),
+      families.map((columns) => h(".family", columns.map(column))),
+      !networks.length &&
+        empty("No virtual network", "Once there is one, it is drawn here with its subnets and peerings."),
+    );
+    if (focused) this.#canvas.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+    this.#connect();
+  }
+
+  focusOn(key) {
+    this.show(this.#nodes, key);
+    this.#canvas.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  /** The network that a resource is, lies in, or is attached to. */
+  #homeOf(key) {
+    const node = this.#nodes.find((one) => one.key === key);
+    const near = node && [node, ...node.children].flatMap((part) => [part, ...part.references, ...part.referrers]);
+    return near?.map(rootOf).find(isNetwork);
+  }
+
+  #drawNetwork(network) {
+    const subnets = network.children.filter(is("subnets"));
+    const shown = subnets.filter((subnet, place) => place < MOST_SUBNETS || subnet.key === this.#chosen);
+    const drawSubnet = (subnet) =>
+      h(".subnet", this.#node(subnet, "title", subnet.name, subnet.note), this.#drawAttached(subnet));
+    const peers = peeringsOf(network).map((peering) => {
+      const state = peering.note === "Connected" ? "" : peering.note;
+      return this.#node(peering, "chip", `⇄ ${peering.references[0]?.name ?? peering.name}`, state);
+    });
+    return h(
+      ".vnet",
+      this.#node(network, "title", network.name, network.note),
+      shown.map(drawSubnet),
+      subnets.length > shown.length && h("p.quiet", `and ${counted(subnets.length - shown.length, "more subnet")}`),
+      !subnets.length && h("p.quiet", "No subnets"),
+      chips(peers),
+      this.#drawAttached(network),
+    );
+  }
+
+  #drawAttached(node) {
+    const users = node.referrers.filter((user) => !isPeering(user) && !isNetwork(rootOf(user)));
+    const attached = [...new Set([...node.references, ...users].map(rootOf))];
+    const kind = ({ type }) => SHORT_KINDS[nameOf(type)] ?? kindName(type);
+    return chips(
+      attached.slice(0, MOST_ATTACHED).map((one) => this.#node(one, "chip", one.name, kind(one))),
+      attached.length,
+    );
+  }
+
+  #node(node, look, name, note) {
+    const state = node.state !== "Succeeded" && h("span.state", node.state);
+    const attributes = { class: look, title: node.id, "data-key": node.key, "aria-current": node.key === this.#chosen };
+    return button([h("span.name", name), state, note && h("span.kind", note)], () => this.#choose(node), attributes);
+  }
+
+  /** A line is dashed unless both of its peerings are connected. */
+  #connect() {
+    const origin = this.#canvas.getBoundingClientRect();
+    const pairs = new Map();
+    for (const [network, card] of this.#cards) {
+      for (const { references, note } of peeringsOf(network)) {
+        if (!this.#cards.has(references[0])) continue;
+        const key = [network.key, references[0].key].sort().join(" ");
+        const boxes = [card, this.#cards.get(references[0])].map((end) => end.getBoundingClientRect());
+        pairs.set(key, { boxes, connected: note === "Connected" && pairs.get(key)?.connected !== false });
+      }
+    }
+    const line = ({ boxes, connected }) => svg(connected ? "path" : "path.pending", { d: curve(boxes, origin) });
+    fill(this.#lines, [...pairs.values()].map(line));
+  }
+}
+
+function chips(elements, count = elements.length) {
+  const more = count > MOST_ATTACHED && h("span.quiet", `and ${number(count - MOST_ATTACHED)} more`);
+  return count > 0 && h(".chips", elements.slice(0, MOST_ATTACHED), more);
+}
+
+/** Families of peered networks. Each is in columns, by how many peerings lie between a network and the first. */
+function layOut(networks) {
+  const placed = new Set();
+  const place = (network) => network && placed.size < MOST_NETWORKS && !placed.has(network) && placed.add(network);
+  const peersOf = (network) => [
+    ...peeringsOf(network).map(({ references }) => references.find(isNetwork)),
+    ...network.referrers.filter(isPeering).map(rootOf),
+  ];
+  const families = [];
+  for (const first of networks) {
+    const columns = [];
+    for (let column = [first].filter(place); column.length; column = column.flatMap(peersOf).filter(place))
+      columns.push(column);
+    if (columns.length) families.push(columns);
+  }
+  return families;
+}
+
+function curve(boxes, origin) {
+  const [one, other] = boxes.sort((a, b) => a.left - b.left);
+  const [x, y, endY] = [one.right - origin.left, one.top - origin.top + 18, other.top - origin.top + 18];
+  if (one.left === other.left) return `M${x} ${y}C${x + 30} ${y} ${x + 30} ${endY} ${x} ${endY}`;
+  const endX = other.left - origin.left;
+  const middle = (x + endX) / 2;
+  const turn = Math.sign(endY - y) * Math.min(Math.abs(endY - y) / 2, 10);
+  return `M${x} ${y}H${middle - 10}q10 0 10 ${turn}V${endY - turn}q0 ${turn} 10 ${turn}H${endX}`;
+}

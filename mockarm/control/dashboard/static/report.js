@@ -1,0 +1,106 @@
+// A report: the dashboard's views, over the runs that the file holds.
+
+import { fill, h } from "./dom.js";
+import { drawExchange, drawUnavailable } from "./exchange.js";
+import { capitalised, moment } from "./format.js";
+import { Journal } from "./journal.js";
+import { Requests } from "./requests.js";
+import { drawCause, drawDetails, drawRuns } from "./runs.js";
+import { Shell } from "./shell.js";
+import { Timeline } from "./timeline.js";
+import { badge, commandLine, empty, facts, prose, reference, select } from "./widgets.js";
+
+const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "null");
+
+const report = embedded("report");
+const shell = new Shell();
+const picker = select(
+  "Run",
+  report.runs.map(({ name, outcome }, place) => [place, `${name}: ${outcome}`]),
+  () => show(Number(picker.value), location.hash === "#runs" || !location.hash ? "Timeline" : undefined),
+);
+
+/** What the views ask of a dashboard, for one run that is over. */
+class Replay {
+  live = false;
+  journal = new Journal();
+  chosen;
+  #place;
+  #messages;
+
+  constructor(place) {
+    this.#place = place;
+    const changes = embedded(`journal-${place}`);
+    if (changes) this.journal.apply(changes);
+  }
+
+  showExchange(number) {
+    const row = this.journal.row(number);
+    this.chosen = number;
+    this.#messages ??= embedded(`messages-${this.#place}`);
+    if (row) shell.open(drawExchange({ ...row, ...this.#messages[number] }, this));
+    else shell.open(drawUnavailable(number, this, "This exchange was too old to be kept."));
+  }
+
+  nothingYet() {
+    return empty("No request reached mockarm", "The command ended before it asked anything of Azure. See Details.");
+  }
+}
+
+function show(place, tab) {
+  const run = report.runs[place];
+  const replay = new Replay(place);
+  const fixed = (title, element) => ({ title, element, update() {} });
+  const views = [
+    new Timeline(replay, drawCause(run, report)),
+    new Requests(replay),
+    fixed("Details", drawDetails(run, replay.journal.summary, report)),
+  ];
+  const runs = fixed(
+    "Runs",
+    drawRuns(report.runs, (chosen) => show(chosen, "Timeline")),
+  );
+  if (report.runs.length > 1) views[report.opens_with === null ? "unshift" : "push"](runs);
+  picker.value = place;
+  shell.onswitch = (view) => {
+    fill(shell.banner, drawHeading(view === runs ? undefined : run));
+    view.update();
+  };
+  shell.onclose = () => {
+    replay.chosen = undefined;
+    shell.update();
+  };
+  shell.setViews(views);
+  if (tab) shell.go(tab);
+}
+
+/** Of one run, or else of them all. */
+function drawHeading(run) {
+  const isOneOfMany = run && run !== report.runs[report.opens_with];
+  const description = isOneOfMany || run?.tone === "neutral" ? run.reason : report.description || run?.reason;
+  const known = run && [
+    ...Object.entries(run.versions),
+    ["Profiles", run.profiles.join(", ") || "none"],
+    ["Seed", run.seed],
+  ];
+  return h(
+    ".hero",
+    h(
+      ".verdict",
+      run ? badge(run.tone, run.outcome) : badge(report.tone, report.verdict),
+      h("h1", report.title, isOneOfMany && h("span.quiet", ` / ${run.name}`)),
+      report.link && reference(report.link),
+    ),
+    description && h("p.lede", prose(capitalised(description))),
+    h(".spread", facts(known ?? [["Made", moment(report.made)]]), commandLine(run?.command || report.command)),
+  );
+}
+
+if (report.runs.length > 1) fill(shell.status, picker);
+show(
+  report.opens_with ??
+    Math.max(
+      report.runs.findIndex(({ tone }) => tone === "bad"),
+      0,
+    ),
+);

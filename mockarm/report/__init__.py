@@ -1,0 +1,1 @@
+"""`--report`: one file that shows what happened, to attach to an issue."""

@@ -1,0 +1,119 @@
+"""Reports, from the command line to Chromium."""
+
+import json
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import MARKUP, drawer, show
+
+pytestmark = pytest.mark.clients
+
+SECRET = "correct-horse-battery"
+CLIENT = """
+import http.client, json, os, sys
+
+group = "/subscriptions/%s/resourceGroups/demo" % os.environ["ARM_SUBSCRIPTION_ID"]
+body = json.dumps({"location": "westeurope", "tags": {"note": os.environ["NOTE"], "password": sys.argv[1]}})
+for path in (group, group + "/providers/Microsoft.Network/routeTables/routes"):
+    server = http.client.HTTPConnection("localhost", int(os.environ["MOCKARM_URL"].rpartition(":")[2]))
+    server.request("PUT", path + "?api-version=2025-01-01", body, {"Authorization": "Bearer " + sys.argv[1]})
+    if (status := server.getresponse().status) >= 400:
+        sys.exit(f"Error: {status} for {body}")
+"""
+REFUSAL = """
+[[rule]]
+match = { type = "Microsoft.Network/routeTables" }
+effect = { kind = "error", status = 403, code = "Refused" }
+"""
+CASE = f"""
+format = 1
+description = {json.dumps(MARKUP)}
+report = "javascript:alert(1)"
+profiles = ["refusal.toml"]
+[[step]]
+run = {json.dumps(f"{sys.executable} client.py {SECRET}")}
+[symptom]
+output = ["Error: 403"]
+[control]
+profiles = []
+"""
+
+
+@pytest.fixture
+def reported(mockarm_command, tmp_path, page):
+    """Runs a command with both reports, opens the HTML one, and gives the exit status and the Markdown."""
+    for name, text in {"client.py": CLIENT, "refusal.toml": REFUSAL, "case.toml": CASE}.items():
+        (tmp_path / name).write_text(text)
+
+    def run(command, *words):
+        finished = mockarm_command(command, "--report", "r.html", "--report", "r.MD", *words, env={"NOTE": MARKUP})
+        assert "report in r.html" in finished.stderr, finished.stderr
+        whole, short = (tmp_path / "r.html").read_text(), (tmp_path / "r.MD").read_text()
+        assert SECRET not in whole + short
+        page.goto((tmp_path / "r.html").as_uri())
+        return finished.returncode, short
+
+    yield run
+    assert page.asked == [(tmp_path / "r.html").as_uri()]
+    assert page.locator("img, a[href^=javascript]").count() == 0
+
+
+def test_a_run_is_reported_with_its_facts_its_exchanges_and_its_command(reported, page):
+    options = ["-p", "refusal.toml", "-p", "flaky:chance=0", "--seed", "7", "--fresh"]
+    status, short = reported("run", *options, "--", sys.executable, "client.py", SECRET, MARKUP)
+    command = f"mockarm run {' '.join(options)} -- {sys.executable} client.py '(hidden)' '{MARKUP}'"
+    assert status == 1 and short.startswith("## Failed: `") and f"```sh\n{command}\n```" in short
+    expect(page.locator(".hero .command code")).to_have_text(command)
+    expect(page.locator(".hero")).to_contain_text("Profilesrefusal, flaky:chance=0Seed7")
+    page.locator(".track", has_text="routes").locator(".label").click()
+    expect(drawer(page)).to_contain_text(f'"note": "{MARKUP}"')
+    expect(drawer(page).locator(".curl")).to_contain_text('"${MOCKARM_URL:?}"')
+
+
+def test_a_sweep_opens_with_its_table_and_each_trial_has_its_timeline(reported, page):
+    status, short = reported(
+        "chaos", "-p", "lowercase-ids", "-p", "refusal.toml", "--", sys.executable, "client.py", SECRET
+    )
+    assert status == 1 and "| `refusal` | failed |" in short and "mockarm run --fresh -p refusal.toml --" in short
+    expect(page.locator(".verdict")).to_contain_text("Broke in 1 of 2")
+    page.get_by_role("button", name="refusal").click()
+    expect(page.locator(".said")).to_contain_text("Error: 403")
+    expect(page.locator(".track", has_text="routes")).to_contain_text("403")
+    page.get_by_label("Run", exact=True).select_option(index=0)
+    expect(page.locator(".verdict")).to_contain_text("Survived")
+    expect(page.locator(".track path.error")).to_have_count(0)
+
+
+def test_a_cases_own_texts_stay_text(reported, page):
+    status, short = reported("repro", "./case.toml")
+    assert status == 0 and "\\<img src=x" in short and "javascript" not in short
+    expect(page.locator(".lede")).to_have_text(MARKUP)
+    show(page, "Details")
+    expect(page.locator(".details")).to_contain_text("client.py '(hidden)'")
+
+
+def test_a_case_that_could_not_run_says_why(reported, page, tmp_path):
+    (tmp_path / "refusal.toml").unlink()
+    status, short = reported("repro", "./case.toml")
+    assert status == 2 and "Could not run: cannot read" in short
+    expect(page.locator(".empty")).to_be_visible()
+    expect(page.locator("main")).to_contain_text("refusal.toml")
+
+
+@pytest.mark.parametrize(
+    ("case", "finding", "mark"),
+    [
+        ("http11-required", "never fell back to HTTP/1.1", "reset HTTP_1_1_REQUIRED"),
+        pytest.param("vnet-conflict", "Two writes overlapped", "409", marks=pytest.mark.exhaustive),
+        pytest.param("subnet-deadlock", "wait for each other's locks", "Silent for", marks=pytest.mark.exhaustive),
+    ],
+)
+def test_the_cause_of_a_bug_is_on_the_first_screen(reported, page, case, finding, mark):
+    status, short = reported("repro", case)
+    assert status == 0 and f"mockarm repro {case}\n" in short
+    expect(page.locator(".verdict")).to_contain_text("Reproduced")
+    for shown in (page.locator(".finding").get_by_text(finding), page.locator(".plot").get_by_text(mark).first):
+        expect(shown).to_be_in_viewport(ratio=1)
+    expect(page.locator(".why")).to_be_in_viewport(ratio=1)
