@@ -1,0 +1,38 @@
+"""Measure what users call, and print the table of docs/performance.md."""
+
+import os
+import platform
+
+import click
+
+from benchmarks import commands, growth, python_api, requests, template, terraform
+from benchmarks.figures import HEADING
+
+ROWS = {
+    "requests": requests.in_memory,
+    "durable": requests.durable,
+    "growth": growth.estate_size,
+    "parents": growth.full_parents,
+    "groups": growth.large_groups,
+    "start": commands.start,
+    "cli": commands.cli,
+    "api": python_api.api,
+    "fixture": python_api.fixture,
+    "template": template.deployment,
+    "terraform": terraform.small,
+    "terraform-plan": terraform.against_plan,
+    "terraform-500": terraform.large,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("rows", nargs=-1, type=click.Choice(list(ROWS)))
+def main(rows: tuple[str, ...]) -> None:
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start\n")
+    print(HEADING)
+    for name in rows or ROWS:
+        for figure in ROWS[name]():
+            print(figure, flush=True)
+
+
+main(prog_name="scripts/bench")

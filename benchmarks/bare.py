@@ -1,0 +1,28 @@
+"""The yardstick: aiohttp's `web.Server` on uvloop, giving every request the answer that it read from stdin."""
+
+import asyncio
+import json
+import sys
+
+import uvloop
+from aiohttp import web
+
+from mockarm.wire.certificates import ensure_certificates
+from mockarm.wire.tls import server_context
+
+
+async def serve(headers: dict[str, str], body: bytes) -> None:
+    async def answer(request: web.BaseRequest) -> web.Response:
+        return web.Response(body=body, headers=headers)
+
+    context = server_context(ensure_certificates().server)
+    server = await asyncio.get_running_loop().create_server(
+        web.Server(answer, access_log=None), "127.0.0.1", 0, ssl=context
+    )
+    print(f"https://localhost:{server.sockets[0].getsockname()[1]}", flush=True)
+    await server.serve_forever()
+
+
+if __name__ == "__main__":
+    canned = json.load(sys.stdin)
+    uvloop.run(serve(canned["headers"], canned["body"].encode()))

@@ -1,0 +1,74 @@
+"""Wall time of whole `mockarm run -- terraform ...` commands."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from benchmarks.figures import Figure, against, timed, wall
+from benchmarks.replay import Canned, serving
+from benchmarks.servers import MOCKARM
+from mockarm.runner import toolchains
+from mockarm.runner.environment import redirected
+from mockarm.runner.terraform.invocation import Invocation
+
+PROVIDER = "4.74.0"
+OLD_PROVIDER = "2.98.0"
+EXAMPLE = Path(__file__).parents[1] / "examples" / "bench" / "main.tf"
+LARGE = Path(__file__).with_name("large.tf")
+WORDS = {"apply": ["-auto-approve"], "plan": ["-detailed-exitcode"], "destroy": ["-auto-approve"]}
+CYCLE = ("apply", "destroy")
+
+
+def small() -> Iterator[Figure]:
+    return _against_replay("`examples/bench`", EXAMPLE, rounds=3)
+
+
+def large() -> Iterator[Figure]:
+    return _against_replay("500 resources", LARGE, rounds=1)
+
+
+def against_plan() -> Iterator[Figure]:
+    for version in (OLD_PROVIDER, PROVIDER):
+        seconds = _medians([_under_mockarm(EXAMPLE, version, tuple(WORDS)) for _ in range(3)])
+        for verb in CYCLE:
+            figure = timed(f"`{verb}` of `examples/bench` on {version}", seconds[verb], 5)
+            ratio = against(f"{figure.work}, against a plan with no change", seconds[verb], seconds["plan"])
+            yield ratio._replace(target=figure.target, met=figure.met)
+
+
+def _against_replay(name: str, configuration: Path, rounds: int) -> Iterator[Figure]:
+    canned, toolchain = Canned(), toolchains.resolve(PROVIDER)
+
+    def directly() -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as folder, redirected(target, toolchain=toolchain) as env:
+            Path(folder, "main.tf").write_text(configuration.read_text())
+            calls = {
+                verb: Invocation(str(toolchain.terraform), [verb, *WORDS[verb]], Path(folder), env) for verb in CYCLE
+            }
+            return {verb: _run(call.argv, cwd=call.cwd, env=call.env) for verb, call in calls.items()}
+
+    with serving(canned) as target:
+        directly()
+        canned.recording = None
+        runs = [(_under_mockarm(configuration, PROVIDER, CYCLE), directly()) for _ in range(rounds)]
+    ours, floor = map(_medians, zip(*runs, strict=True))
+    for verb in CYCLE:
+        yield against(f"`{verb}` of {name} on {PROVIDER}, against canned answers", ours[verb], floor[verb], 1.15)
+
+
+def _under_mockarm(configuration: Path, version: str, verbs: tuple[str, ...]) -> dict[str, float]:
+    argv = [MOCKARM, "run", "--provider-version", version, "--", "terraform"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "main.tf").write_text(configuration.read_text())
+        return {verb: _run([*argv, verb, *WORDS[verb]], cwd=folder) for verb in verbs}
+
+
+def _run(argv: list[str], **options: object) -> float:
+    return wall(partial(subprocess.run, argv, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options))
+
+
+def _medians(runs: list[dict[str, float]]) -> dict[str, float]:
+    return {verb: median(run[verb] for run in runs) for verb in runs[0]}
