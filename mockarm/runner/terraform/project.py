@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,8 +18,9 @@ from mockarm.runner.terraform.isolation import Isolation
 from mockarm.runner.terraform.shim import without_shims
 from mockarm.runner.terraform.stage import Stage
 
-# Enough for a large repository, and quick when the command is started in a home folder.
+# Enough for a large repository. Each sealed file stays open, and the server needs descriptors too.
 _MOST_FOLDERS = 2000
+_MOST_STATE_FILES = 200
 _LARGEST_SCRIPT = 256 * 1024
 _STATE_FLAG = re.compile(r"""-state(?:-out)?[= ](?:(["'])(.+?)\1|([^\s"';&|)]+))""")
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
@@ -32,7 +34,9 @@ class Project:
         self.configurations: list[Path] = []
         self.state_files: list[Path] = []
         waiting = deque([str(root)])
-        for _ in range(_MOST_FOLDERS):
+        # What lies under these belongs to other projects, whose real runs must not be held up.
+        is_shared = str(root) in (root.anchor, os.path.expanduser("~"), tempfile.gettempdir())
+        for _ in range(1 if is_shared else _MOST_FOLDERS):
             if waiting:
                 with suppress(OSError):
                     waiting.extend(self._search(waiting.popleft()))
@@ -58,7 +62,8 @@ class Project:
     def sealed(self, subscription: str, command: Sequence[str]) -> Iterator[None]:
         """Hold the lock of every real state file, so that even `-state=FILE` cannot get at it."""
         with ExitStack() as seals:
-            for path in {path.resolve() for path in [*self.state_files, *self._named_state_files(command)]}:
+            paths = [*self._named_state_files(command), *self.state_files][:_MOST_STATE_FILES]
+            for path in {path.resolve() for path in paths}:
                 with suppress(OSError):  # Unreadable, or locked by a real run that is under way.
                     seals.enter_context(_sealed(path, subscription.encode()))
             yield
