@@ -10,14 +10,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
 
 from mockarm.messages import DropConnection, Stall
-from mockarm.wire.limits import TURN_BYTES
+from mockarm.wire.limits import TURN_BYTES, WRITE_BYTES
 from mockarm.wire.tls import HANDSHAKE_RECORD, Tls
 
 if TYPE_CHECKING:
     from mockarm.wire.listener import Listener
 
 _LINGER_SECONDS = 5
-_FLUSH_BYTES = 64 * 1024
 _RESET_ON_CLOSE = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
@@ -94,18 +93,21 @@ class Connection(asyncio.Protocol):
         self.congested = False
         self.listener.loop.call_soon(self._catch_up)
 
-    def write(self, data: bytes) -> None:
-        if self.open:
+    def write(self, data: bytes | bytearray) -> None:
+        """Small writes are gathered, and large ones are not copied."""
+        if len(data) + len(self._output) >= WRITE_BYTES:
+            self.flush()
+            step = WRITE_BYTES + 1024  # so that HTTP/2's frame headers do not make a piece of their own
+            for start in range(0, len(data), step):
+                self._send_plain(memoryview(data)[start : start + step])
+        elif self.open:
             if not self._output:
                 self.listener.flush_soon(self)
             self._output += data
-            if len(self._output) >= _FLUSH_BYTES:
-                self.flush()
 
     def flush(self) -> None:
         data, self._output = self._output, bytearray()
-        if data and self.open:
-            self._send(self._tls.encrypt(data) if self._tls else data)
+        self._send_plain(data)
 
     def pause_input(self) -> None:
         self._input_paused = True
@@ -151,7 +153,11 @@ class Connection(asyncio.Protocol):
         self._end()
         self._transport.abort()
 
-    def _send(self, data: bytes | bytearray) -> None:
+    def _send_plain(self, data: bytearray | memoryview) -> None:
+        if data and self.open:
+            self._send(self._tls.encrypt(data) if self._tls else data)
+
+    def _send(self, data: bytes | bytearray | memoryview) -> None:
         # A broken transport closes a moment before we are told, and uvloop then raises on a write.
         if not self._transport.is_closing():
             self._transport.write(data)

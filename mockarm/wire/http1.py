@@ -190,7 +190,8 @@ class _Reply(Exchange):
         self._closing = closing
 
     def send(self, response: Response, body: bytes, last: bool) -> None:
-        self.send_more(_head(response, self._closing) + body, last)
+        self._session.connection.write(_head(response, self._closing))
+        self.send_more(body, last)
 
     def send_more(self, body: bytes, last: bool) -> None:
         self._session.connection.write(body)

@@ -75,7 +75,7 @@ class Http2:
         return sum(stream.buffered() for stream in self.streams.values())
 
     def flush(self) -> None:
-        if data := self.h2.data_to_send():
+        if data := self.h2.take_output():
             self.connection.write(data)
 
     def close(self) -> None:
@@ -172,16 +172,16 @@ class _Stream(Exchange):
     def pump(self) -> None:
         """Send as much of the body as the client's windows, and its socket, will take."""
         session, h2 = self._session, self._session.h2
-        while (frame := self._unsent) and session.connection.open:
-            room = min(h2.local_flow_control_window(self.id), h2.max_outbound_frame_size)
+        while (piece := self._unsent) and session.connection.open:
+            room = h2.room(self.id)
             if room <= 0 or session.connection.congested:
                 session.blocked[self.id] = self
                 return
-            if len(frame) <= room:
+            if len(piece) <= room:
                 self._unsent = b""
             else:
-                frame, self._unsent = frame[:room], memoryview(frame)[room:]
-            h2.send_data(self.id, bytes(frame), self._last and not self._unsent)
+                piece, self._unsent = memoryview(piece)[:room], memoryview(piece)[room:]
+            h2.send_body(self.id, piece, self._last and not self._unsent)
             session.flush()
         session.blocked.pop(self.id, None)
         if self._last:

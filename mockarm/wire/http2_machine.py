@@ -9,7 +9,7 @@ from jh2.settings import SettingCodes, Settings
 from jh2.stream import StreamInputs
 
 from mockarm.wire.fields import encode_field
-from mockarm.wire.limits import MAX_HEADER_BLOCK_BYTES, MAX_STREAMS
+from mockarm.wire.limits import MAX_HEADER_BLOCK_BYTES, MAX_STREAMS, WRITE_BYTES
 
 _WINDOW_BYTES = 1024 * 1024
 
@@ -70,25 +70,37 @@ class StateMachine(H2Connection):  # type: ignore[misc]
         return [], []
 
     def send_small_answer(self, stream_id: int, fields: list[tuple[str, str]], body: bytes) -> bool:
-        """Send a whole answer if it fits one HEADERS and one DATA frame, as nearly all do.
+        """Send a whole answer if it can go at once, with its headers in one frame, as nearly all can.
 
         The result is that of `send_headers` and `send_data`, whose frame objects cost a quarter of a request.
         """
-        stream, size = self.streams[stream_id], len(body)
-        if not 0 < size <= min(self.outbound_flow_control_window, stream.outbound_flow_control_window):
+        if not 0 < len(body) <= self.room(stream_id) or len("".join(map("".join, fields))) > _SMALL_HEADERS:
             return False
-        if size > self.max_outbound_frame_size or len("".join(map("".join, fields))) > _SMALL_HEADERS:
-            return False
-        stream.state_machine.process_input(StreamInputs.SEND_HEADERS)
-        stream.state_machine.process_input(StreamInputs.SEND_END_STREAM)
-        self.outbound_flow_control_window -= size
+        self.streams[stream_id].state_machine.process_input(StreamInputs.SEND_HEADERS)
         block = self.encoder.encode(list(map(_for_codec, fields)), False)
-        self._data_to_send += b"".join(
-            (
-                _frame_header(len(block) << 8 | _HEADERS, _END_HEADERS, stream_id),
-                block,
-                _frame_header(size << 8 | _DATA, _END_STREAM, stream_id),
-                body,
-            )
-        )
+        self._data_to_send += _frame_header(len(block) << 8 | _HEADERS, _END_HEADERS, stream_id) + block
+        self.send_body(stream_id, body, True)
         return True
+
+    def room(self, stream_id: int) -> int:
+        """How much `send_body` may be given now."""
+        stream_window: int = self.streams[stream_id].outbound_flow_control_window
+        return min(stream_window, self.outbound_flow_control_window, WRITE_BYTES)
+
+    def send_body(self, stream_id: int, data: bytes | memoryview, last: bool) -> None:
+        """As `send_data`, in as many frames as it takes."""
+        stream, size, step = self.streams[stream_id], len(data), self.max_outbound_frame_size
+        stream.outbound_flow_control_window -= size
+        self.outbound_flow_control_window -= size
+        if last:
+            stream.state_machine.process_input(StreamInputs.SEND_END_STREAM)
+        for start in range(0, size, step):
+            payload, flags = data[start : start + step], _END_STREAM if last and start + step >= size else 0
+            self._data_to_send += _frame_header(len(payload) << 8 | _DATA, flags, stream_id)
+            self._data_to_send += payload
+
+    def take_output(self) -> bytearray:
+        """As `data_to_send`, without a copy."""
+        data: bytearray = self._data_to_send
+        self._data_to_send: bytearray = bytearray()
+        return data

@@ -52,7 +52,7 @@ class Tls:
             return b""
         return plain
 
-    def encrypt(self, plain: bytearray) -> bytes:
+    def encrypt(self, plain: bytearray | memoryview) -> bytes:
         self._ssl.write(plain)
         return self._outgoing.read()
 
