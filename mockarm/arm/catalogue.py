@@ -129,9 +129,15 @@ class ResourceType:
     def is_writable(self, key: str) -> bool:
         return not any(key in model.read_only for model in self.properties_models)
 
-    def is_single(self, key: str) -> bool:
-        declared = self.rules.embeds.get(key)
-        return bool(declared and declared.single)
+    @cached_property
+    def singles(self) -> set[str]:
+        """The embedded fields that hold one child instead of a list."""
+        return {key for key, declared in self.rules.embeds.items() if declared and declared.single}
+
+    @cached_property
+    def embedded_keys(self) -> dict[str, tuple[str, ...]]:
+        """`embeds`, with each type as its key."""
+        return {field: tuple(kind.key for kind in kinds) for field, kinds in self.embeds.items()}
 
     @cached_property
     def reference_paths(self) -> ReferencePaths:
@@ -254,7 +260,7 @@ class Provider:
         return self._types.setdefault(name.lower(), ResourceType(self, name, TypeFacts(model), parent))
 
     def endpoint(self, method: str, target: ResourceId) -> Handler | None:
-        pattern = "".join(f"{kind}/*/" for kind in target.kinds).lower()
+        pattern = "/*/".join((*target.kinds, "")).lower()
         if target.tail:
             return self._endpoints.get((method, pattern + target.tail.lower()))
         spelled_out = self._endpoints.get((method, pattern[:-2] + target.name.lower()))

@@ -135,9 +135,8 @@ class Change:
         self.deleted |= {item.key: item for item in doomed}
         for item in doomed:
             item.type.rules.deleting(self, self.store.resources[item.key])
-        for key in sorted(
-            (item.key for item in doomed), reverse=True
-        ):  # children first, and sorted lists from their end
+        # Children go first, and sorted lists shrink from their end.
+        for key in sorted((item.key for item in doomed), reverse=True):
             self.swap(self.store.resources[key], None)
         self.changed = True
         if resource.type.embedded and resource.parent not in self.deleted:
@@ -189,8 +188,11 @@ class Change:
         self.swap(previous, resource)
         rules.prepare(write)
         writes.append(write)
+        may_lose = not keep and store.has_children(target.key)
         for key, kinds in kind.embeds.items():
-            if key in children or not (keep or not kind.is_writable(key) or rules.keeps_omitted(write, key, kinds[0])):
+            if key in children or (
+                may_lose and kind.is_writable(key) and not rules.keeps_omitted(write, key, kinds[0])
+            ):
                 self._store_children(writes, write, key, kinds, keep)
         return target.key
 
@@ -204,7 +206,7 @@ class Change:
                 "DuplicateResourceName",
                 f"Resource {parent.resource.id} has two child resources with the same name in {key}.",
             )
-        for child in self.store.children(parent.resource.key, *(kind.key for kind in kinds)):
+        for child in self.store.children(parent.resource.key, *parent.resource.type.embedded_keys[key]):
             if child.key not in keys:
                 self.delete(child)
         for kind, id, body in given:
@@ -218,8 +220,8 @@ class Change:
 
     def _release_deleted(self) -> None:
         done = 0
-        while batch := list(self.deleted.values())[done:]:  # a `lost` hook may delete more
-            done += len(batch)
+        while done < len(self.deleted):  # a `lost` hook may delete more
+            batch, done = list(self.deleted.values())[done:], len(self.deleted)
             for resource in batch:
                 self._release(resource)
 
@@ -251,7 +253,7 @@ def _named_children(
     parent: Write, key: str, kinds: tuple[ResourceType, ...]
 ) -> Iterator[tuple[ResourceType, str, Json]]:
     items = parent.children.get(key, [])
-    if parent.resource.type.is_single(key) and isinstance(items, dict):
+    if key in parent.resource.type.singles and isinstance(items, dict):
         items = [items] if items else []
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise invalid_format(f"The value of '{key}' must hold objects.")

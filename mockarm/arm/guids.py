@@ -7,8 +7,8 @@ class Guids:
     """With a seed, the sequence repeats."""
 
     def __init__(self, seed: int | None = None) -> None:
-        self._bytes = Random(seed).randbytes
+        self._bits = Random(seed).getrandbits
 
     def __call__(self) -> str:
-        digits = self._bytes(15).hex()
+        digits = self._bits(120).to_bytes(15, "little").hex()
         return f"{digits[:8]}-{digits[8:12]}-4{digits[12:15]}-8{digits[15:18]}-{digits[18:]}"

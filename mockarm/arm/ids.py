@@ -8,6 +8,8 @@ import msgspec
 
 RESOURCES = "Microsoft.Resources"
 GROUP_TYPE = "microsoft.resources/resourcegroups"
+_LONGEST_CACHED = 512
+"""A reference in a body can be megabytes long."""
 
 
 class ResourceId(msgspec.Struct, frozen=True, gc=False):
@@ -51,10 +53,13 @@ class ResourceId(msgspec.Struct, frozen=True, gc=False):
         return f"/subscriptions/{self.subscription}/resourceGroups/{self.group}"
 
 
-@lru_cache(maxsize=4096)
 def parse_id(path: str) -> ResourceId:
     """Any text parses; what is not an ID has no subscription. Repeated slashes count as one."""
-    segments = [segment for segment in path.split("/") if segment]
+    return _parse_cached(path) if len(path) <= _LONGEST_CACHED else _parse(path)
+
+
+def _parse(path: str) -> ResourceId:
+    segments = list(filter(None, path.split("/")))
     tail = segments.pop() if len(segments) % 2 else ""
     subscription = group = ""
     namespace, scope_end, start = RESOURCES, 0, 0
@@ -73,3 +78,6 @@ def parse_id(path: str) -> ResourceId:
     type_key = "/".join((namespace, *kinds)).lower()
     names = tuple(segments[start + 1 :: 2])
     return ResourceId(text, text.lower(), subscription, group, scope, namespace, kinds, names, tail, type_key)
+
+
+_parse_cached = lru_cache(maxsize=4096)(_parse)

@@ -10,7 +10,7 @@ from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Change
 from mockarm.arm.envelope import check_tags
 from mockarm.arm.errors import ArmError, GatewayError, another_operation_in_progress
-from mockarm.arm.ids import GROUP_TYPE
+from mockarm.arm.ids import GROUP_TYPE, ResourceId
 from mockarm.arm.operations import Operation
 from mockarm.arm.render import encoded, etag_of, render
 from mockarm.arm.rules import Style
@@ -53,7 +53,9 @@ def list_all(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
         return paging.page(call, store.listed(target.subscription, kind.key), body, prefix)
     keys = [child.key for child in store.children(parent.key if parent else "", kind.key)]
     if len(keys) <= paging.page_size(call) and "$skiptoken" not in call.query:
-        return paging.whole([body(key) for key in keys])
+        bodies = list(map(body, keys))
+        if sum(map(len, bodies)) <= paging.MAX_PAGE_BYTES:
+            return paging.whole(bodies)  # in the order in which the parent shows them
     return paging.page(call, sorted(keys), body)
 
 
@@ -178,11 +180,15 @@ def _matches(header: str, etag: str) -> bool:
     return any(bare(item) in ("*", bare(etag)) for item in header.split(","))
 
 
-def _refuse_while_deleting(arm: Arm, call: Call) -> None:
-    target = call.id
+def refuse_in_deleted_group(arm: Arm, target: ResourceId) -> None:
     if any(operation.method == "DELETE" for operation in arm.operations.on(target.group_id.lower())):
         message = f"The resource group '{target.group}' is in deprovisioning state and cannot perform this operation."
         raise GatewayError("ResourceGroupBeingDeleted", message, 409)
+
+
+def _refuse_while_deleting(arm: Arm, call: Call) -> None:
+    target = call.id
+    refuse_in_deleted_group(arm, target)
     for operation in arm.operations.on(target.root.lower()):
         if operation.method == "DELETE" and f"{target.key}/".startswith(f"{operation.resource_id.lower()}/"):
             raise another_operation_in_progress(operation.url(call.request.origin, call.api_version))

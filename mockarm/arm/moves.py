@@ -21,6 +21,8 @@ from mockarm.messages import Json, Response
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
 
+MAX_MOVED = 800
+
 
 @endpoint("POST", "resourceGroups/*/moveResources", "resourceGroups/*/validateMoveResources")
 def move_resources(arm: Arm, call: Call) -> Response:
@@ -28,13 +30,16 @@ def move_resources(arm: Arm, call: Call) -> Response:
     ids, destination_id = field(body, "resources"), parse_id(str(field(body, "targetResourceGroup")))
     if not (ids and isinstance(ids, list) and destination_id.type_key == GROUP_TYPE):
         raise invalid_content("A move needs 'resources' and the ID of a 'targetResourceGroup'")
+    if len(ids) > MAX_MOVED:
+        raise GatewayError("TooManyResourcesToMove", f"One request can move at most {MAX_MOVED} resources.")
     destination = arm.require(destination_id)
     if destination is source:
         raise GatewayError(
             "SourceAndTargetResourceGroupsCannotBeSame", "The source and target resource groups must differ."
         )
-    locks.check(arm, source.id, "PUT")
-    locks.check(arm, destination.id, "PUT")
+    for group in (source, destination):
+        locks.check(arm, group.id, "PUT")
+        lifecycle.refuse_in_deleted_group(arm, parse_id(group.id))
     moving = {item.key: item for id in ids for item in arm.store.tree(_movable(arm, str(id), source))}
     new_ids = {key: destination.id + item.id[len(source.id) :] for key, item in moving.items()}
     if taken := [id for id in new_ids.values() if id.lower() in arm.store.resources]:

@@ -68,7 +68,8 @@ class Operation(msgspec.Struct, eq=False):
     def url(self, origin: str, api_version: str, result: bool = False) -> str:
         target = parse_id(self.resource_id)
         link = self.links.result if result or not self.links.status else self.links.status
-        path = link.format(location=self.location or "global", id=self.id, group=quote(target.group))
+        group = quote(target.group) if "{group}" in link else ""
+        path = link.format(location=self.location or "global", id=self.id, group=group)
         return f"{origin}/subscriptions/{target.subscription}{path}?api-version={api_version}"
 
 

@@ -13,19 +13,21 @@ from mockarm.arm.call import Call
 from mockarm.arm.errors import GatewayError
 from mockarm.messages import JSON_TYPE, Response
 
+MAX_PAGE_BYTES = 8_000_000
+"""Resource Manager takes no larger answer from a provider."""
+
 
 def page(call: Call, keys: Sequence[str], body: Callable[[str], bytes | None], prefix: str = "") -> Response:
     """One page of the sorted `keys` that start with `prefix`. `body` gives `None` for one that is filtered out.
 
     The link to the next page names the last key served, so writes between pages skip and repeat nothing.
     """
-    size, items, last = page_size(call), list[bytes](), ""
-    for index in range(bisect_right(keys, max(prefix, _resume_after(call))), len(keys)):
-        key = keys[index]
-        if not key.startswith(prefix):
-            break
-        if item := body(key):
-            if len(items) == size:
+    size, room, items, last = page_size(call), MAX_PAGE_BYTES, list[bytes](), ""
+    start = bisect_right(keys, max(prefix, _resume_after(call)))
+    for index in range(start, bisect_right(keys, prefix, start, key=lambda key: key[: len(prefix)])):
+        if item := body(key := keys[index]):
+            room -= len(item)
+            if len(items) == size or (room < 0 and items):
                 return whole(items, _next_link(call, last))
             items.append(item)
             last = key
@@ -34,7 +36,10 @@ def page(call: Call, keys: Sequence[str], body: Callable[[str], bytes | None], p
 
 def whole(items: Sequence[bytes], next_link: str = "") -> Response:
     link = b',"nextLink":' + msgspec.json.encode(next_link) if next_link else b""
-    return Response(200, {"Content-Type": JSON_TYPE}, b"".join((b'{"value":[', b",".join(items), b"]", link, b"}")))
+    parts = list(items) or [b""]  # one join, because each copy of a full page costs as much as finding its items
+    parts[0] = b'{"value":[' + parts[0]
+    parts[-1] += b"]" + link + b"}"
+    return Response(200, {"Content-Type": JSON_TYPE}, b",".join(parts))
 
 
 def page_size(call: Call) -> int:

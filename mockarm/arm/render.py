@@ -50,11 +50,12 @@ def render(
     properties = body["properties"] = dict(resource.properties)
     if rules.shows_state:
         properties["provisioningState"] = state or arm.operations.state_of(resource)
-    for key, kinds in kind.embeds.items():
-        children = store.children(resource.key, *[child.key for child in kinds])
-        shown = [render(arm, child, api_version, state, etag, written) for child in children]
-        if shown or not (kind.is_single(key) or key in rules.hidden_when_empty):
-            properties[key] = shown[0] if kind.is_single(key) else shown
+    for key, type_keys in kind.embedded_keys.items():
+        if children := store.children(resource.key, *type_keys):
+            shown = [render(arm, child, api_version, state, etag, written) for child in children]
+            properties[key] = shown[0] if key in kind.singles else shown
+        elif key not in kind.singles and key not in rules.hidden_when_empty:
+            properties[key] = []
     if rules.back_references:
         _add_back_references(properties, resource, store)
     rules.present(body, resource, store, api_version)

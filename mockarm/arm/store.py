@@ -85,9 +85,15 @@ class Store:
         by_type = self._children.get(parent)
         if not by_type:
             return []
-        found = [child for kind in type_keys or by_type if kind in by_type for child in by_type[kind].values()]
+        found: list[Resource] = []
+        for kind in type_keys or by_type:
+            if kind in by_type:
+                found += by_type[kind].values()
         found.sort(key=_POSITION)
         return found
+
+    def has_children(self, parent: str) -> bool:
+        return parent in self._children
 
     def count(self, parent: str, type_key: str) -> int:
         return len(self._children.get(parent, {}).get(type_key, ()))
@@ -131,9 +137,10 @@ class Store:
             self._remove(before)
         if resource := after or before:
             self.encoded.pop(resource.root, None)
-            old = (before.references, before.claims) if before else ((), ())
-            new = (after.references, after.claims) if after else ((), ())
-            self._reindex(resource.key, *old, *new)
+            old_references, old_claims = (before.references, before.claims) if before else ((), ())
+            references, claims = (after.references, after.claims) if after else ((), ())
+            if references or old_references or claims is not old_claims:
+                self._reindex(resource.key, old_references, old_claims, references, claims)
 
     def index(self, resource: Resource, references: tuple[Reference, ...], claims: tuple[Claim, ...]) -> None:
         """Set what a resource refers to and holds, during the write that stored it."""
