@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -56,7 +57,7 @@ def read_profile(choice: Choice) -> str:
         return read_text(Path(choice.source).expanduser())
     names = bundled_names()
     if choice.source not in names:
-        hint = f" For the file, write ./{choice.source}." if Path(choice.source).is_file() else ""
+        hint = f" For the file, write ./{choice.source}." if os.path.isfile(choice.source) else ""
         hint = hint or did_you_mean(choice.source, names)
         raise Problem(f"there is no profile '{choice.source}'.{hint} `mockarm faults list` shows them all.")
     return read_text(BUNDLED / f"{choice.source}.toml")

@@ -35,6 +35,7 @@ class Turn:
         if not self.fired:
             self.fired = True
             self.rule.fired += 1
+            self.call.operation = self.call.operation or self.subject.operation  # the engine may not see this poll
             self.call.faults = (*self.call.faults, self.rule.label)
 
     def instead(self, true_answer: Answer | None, answer: Answer) -> Answer:

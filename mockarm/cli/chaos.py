@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mockarm.cli.child_options import allow_host_option, chosen_tools, toolchain_options
-from mockarm.cli.options import json_option, seed_option, store_unknown_option
+from mockarm.cli.options import json_option, report_option, seed_option, store_unknown_option
 from mockarm.problem import Problem
 from mockarm.runner.terraform.shim import is_terraform
 
@@ -30,6 +30,7 @@ TERRAFORM_JOBS = 4
 )
 @click.option("--timeout", metavar="DURATION", help="How long without progress counts as hung. By default about 60s.")
 @json_option
+@report_option
 @store_unknown_option
 @allow_host_option
 @toolchain_options
@@ -43,6 +44,7 @@ def command(
     jobs: int | None,
     timeout: str | None,
     as_json: bool,
+    reports: list[Path],
     store_unknown: bool,
     allow_hosts: tuple[str, ...],
     argv: tuple[str, ...],
@@ -61,6 +63,7 @@ def command(
 
     from mockarm.chaos.values import seconds_in
     from mockarm.journal.wording import printable
+    from mockarm.report import files, of_chaos
     from mockarm.runner.foreground import find_program
     from mockarm.runner.process import unwinding_on_termination
     from mockarm.runner.sweep import table
@@ -77,7 +80,8 @@ def command(
             find_program(argv[0], inherited)
         start = Start(argv, fresh, store_unknown, allow_hosts, toolchain, inherited)
         options = _as_options(tools | {"store_unknown": store_unknown, "allow_host": allow_hosts})
-        sweep = Sweep(start, options, jobs or _default_jobs(argv), patience)
+        captures = of_chaos.Captures()
+        sweep = Sweep(start, options, jobs or _default_jobs(argv), patience, captures.observe if reports else None)
         trials: list[Trial] = []
         with start.prepared(), closing(trials_of(sweep, chosen, seed, seeds, save)) as results:
             for trial in results:
@@ -87,6 +91,8 @@ def command(
     click.echo(f"\n{table.tally(trials[1:])}", err=as_json)
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(trials), indent=2))
+    if reports:
+        files.write(captures.report(trials, toolchain), reports)
     sys.exit(1 if any(trial.is_bad for trial in trials) else 0)
 
 

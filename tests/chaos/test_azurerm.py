@@ -68,7 +68,6 @@ IN_A_PLAN = {
     "missing-field": "nil pointer dereference",
     "truncated-body": "unexpected end of JSON input",
     "opaque-token": "does not have 3 parts",
-    "token-refused": "AADSTS700024",
 }
 
 
@@ -92,6 +91,7 @@ def test_a_settled_configuration_shows_each_symptom_in_its_plan(server, terrafor
     [
         ("connection-reset", "connection may have been reset", "+ create"),
         ("missing-after-create:writes=0", "now absent", "+ create"),
+        ("token-refused", "AADSTS700024", None),
         ("goaway", "HTTP response was nil", None),
         ("policy-edits", "Apply complete!", '- "costCenter"'),
         ("second-writer", "Apply complete!", "aks-node-0"),

@@ -32,10 +32,10 @@ class StaleRead(Effect, frozen=True, tag="stale-read"):
 
     def apply(self, turn: Turn, proceed: Proceed) -> Outcome:
         replica = _Replica(turn, self)
-        if refusal := replica.not_found():
-            return turn.instead(None, refusal)
         if turn.subject.target == "list":
             return turn.edit(proceed, replica.edit_list)
+        if refusal := replica.not_found():
+            return turn.instead(None, refusal)
         is_read = turn.call.request.method == "GET" and turn.subject.phase == "request"
         return turn.rewrite(proceed, replica.read) if is_read else proceed()
 

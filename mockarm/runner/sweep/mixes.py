@@ -23,8 +23,8 @@ def try_mix(sweep: Sweep, pool: Sequence[Profile], folder: Path, seed: int) -> T
     rules = {origin: rule for profile in mix for origin, rule in profile.rules.items()}
     name = f"mix-{seed}"
 
-    def attempt(chosen: Rules, rerun: bool = False) -> Trial:
-        return sweep.under(f"{name}.toml", seed, {f"{name}.toml": dump(chosen, "")}, rerun)
+    def attempt(chosen: Rules) -> Trial:
+        return sweep.under(f"{name}.toml", seed, {f"{name}.toml": dump(chosen, "")})
 
     trial = first = attempt(rules)
     if not first.is_bad:
@@ -34,7 +34,7 @@ def try_mix(sweep: Sweep, pool: Sequence[Profile], folder: Path, seed: int) -> T
     def still_bad(chosen: Rules) -> bool:
         nonlocal trial
         try:
-            smaller = attempt(chosen, rerun=True)
+            smaller = attempt(chosen)
         except Problem:  # a rule that releases a gate cannot do without the gate
             return False
         trial = smaller if smaller.outcome == first.outcome else trial

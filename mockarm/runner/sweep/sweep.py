@@ -10,8 +10,9 @@ from typing import TypeVar
 from mockarm.chaos.choice import parse_choice
 from mockarm.problem import Problem
 from mockarm.runner import process
-from mockarm.runner.sweep.start import Start
+from mockarm.runner.sweep.start import Session, Start
 from mockarm.runner.sweep.trial import Trial, run_trial
+from mockarm.server import Server
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,15 +22,23 @@ PATIENCE = 60.0
 
 
 class Sweep:
-    def __init__(self, start: Start, run_options: Sequence[str], jobs: int, patience: float | None) -> None:
-        """`run_options` are those that `mockarm run` needs to repeat a trial."""
+    def __init__(
+        self,
+        start: Start,
+        run_options: Sequence[str],
+        jobs: int,
+        patience: float | None,
+        observe: Callable[[Trial, Server], None] | None = None,
+    ) -> None:
+        """`run_options` are those that `mockarm run` needs to repeat a trial. `observe` sees each as it ends."""
+        self._observe = observe
         self._start, self._run_options, self._jobs, self._patience = start, run_options, jobs, patience
         self._never_tracked: set[str] = set()
 
     def clean(self) -> Trial:
         """Sets the measure for the other trials."""
         with self._start.session(0) as session:
-            trial = run_trial(session, "no faults", self._patience)
+            trial = self._trial(session, "no faults")
             requests = session.server.emulator.main.journal.begun
         if trial.is_bad:
             raise Problem(
@@ -46,16 +55,16 @@ class Sweep:
         trial.outcome, trial.left_out_of_state = "survived", trial.left_out_of_state and []
         return trial
 
-    def under(self, profile: str, seed: int, files: Mapping[str, str] | None = None, rerun: bool = True) -> Trial:
+    def under(self, profile: str, seed: int, files: Mapping[str, str] | None = None) -> Trial:
         with self._start.session(seed) as session:
             faults = session.server.emulator.main.faults
             session.server.call(lambda: faults.turn_on(profile, files=files))
-            trial = run_trial(session, parse_choice(profile).name, self._patience)
+            trial = self._trial(session, parse_choice(profile).name)
             if trial.left_out_of_state:
                 trial.left_out_of_state = [id for id in trial.left_out_of_state if id not in self._never_tracked]
             if trial.is_bad or trial.left_out_of_state:
                 trial.repeat = self.repeat_command(profile, seed)
-            if trial.is_bad and rerun and not self._start.cancelled:
+            if trial.is_bad and not self._start.cancelled:
                 session.server.call(lambda: faults.turn_off(faults.active))
                 trial.rerun_heals = run_trial(session, "rerun", self._patience).status == 0
         return trial
@@ -74,3 +83,9 @@ class Sweep:
                 pool.shutdown(wait=False, cancel_futures=True)
                 process.end_all()
                 raise
+
+    def _trial(self, session: Session, name: str) -> Trial:
+        trial = run_trial(session, name, self._patience)
+        if self._observe:
+            self._observe(trial, session.server)
+        return trial

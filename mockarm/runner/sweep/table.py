@@ -1,13 +1,14 @@
 """Trials as lines of text."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mockarm.journal.entries import short_name
 from mockarm.runner.sweep.trial import Trial
 
-_LONGEST_DETAIL = 220
-_MOST_NAMED = 3
+_LONGEST_DETAIL = 240
+_MOST_NAMED = 2
 
 
 def heading(width: int) -> str:
@@ -19,7 +20,7 @@ def trial_lines(trial: Trial, width: int) -> Iterator[str]:
     fired, time = str(sum(trial.faults.values())), f"{trial.seconds:.0f} s"
     yield _columns(width, trial.name, trial.outcome, fired, time, rerun, _named(trial.left_out_of_state or []))
     if trial.detail:
-        yield f"    {_shortened(trial.detail)}"
+        yield f"    {textwrap.shorten(trial.detail, _LONGEST_DETAIL, placeholder=' ...')}"
     if trial.repeat:
         yield f"    $ {trial.repeat}"
 
@@ -38,9 +39,3 @@ def _columns(width: int, name: str, result: str, fired: str, time: str, rerun: s
 def _named(ids: Sequence[str]) -> str:
     names = map(short_name, ids[:_MOST_NAMED])
     return ", ".join(names) + (f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else "")
-
-
-def _shortened(text: str) -> str:
-    """Errors start with what was being done, and end with why it failed."""
-    third = _LONGEST_DETAIL // 3
-    return text if len(text) <= _LONGEST_DETAIL else f"{text[:third]} ... {text[-2 * third :]}"

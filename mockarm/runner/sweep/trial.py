@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import re
+import math
 import signal
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
+from mockarm.journal.entries import short_name
 from mockarm.journal.reading import Reader
 from mockarm.journal.shapes import Finding
 from mockarm.runner import process
 from mockarm.runner.environment import launch
 from mockarm.runner.sweep import tracking
+from mockarm.runner.sweep.errors import first_error, plain
 from mockarm.runner.sweep.progress import Progress
 from mockarm.runner.watchdog import Watchdog
 
@@ -26,7 +28,6 @@ KEPT_OUTPUT = 8000
 LONGEST_TRIAL = 30
 """In units of patience: the end for a command that makes progress for ever."""
 _FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
-_DECORATION = re.compile(r"\x1b\[[0-9;]*m|[│╷╵]")
 
 
 class Trial(msgspec.Struct):
@@ -58,7 +59,7 @@ def run_trial(session: Session, name: str, patience: float | None) -> Trial:
     watchdog, progress = Watchdog(server, end_hang=True), Progress(server)
 
     def is_over(child: process.Child) -> bool:
-        return start.cancelled or progress.pause() > (patience or float("inf")) or watchdog(child)
+        return start.cancelled or progress.pause() > (patience or math.inf) or watchdog(child)
 
     argv, timeout = launch(start.argv, session.env), patience and patience * LONGEST_TRIAL
     finished = process.run(argv, env=session.env, timeout=timeout, watch=is_over)
@@ -67,11 +68,13 @@ def run_trial(session: Session, name: str, patience: float | None) -> Trial:
     findings, faults = server.call(reader.findings), server.call(reader.summary).faults
     outcome, detail = _judge(finished, findings, faults)
     if outcome == "hung" and not detail:
-        detail = f"no progress for {patience or 0:.0f} s{server.call(lambda: _stuck_on(reader))}"
+        reason = "still going after" if finished.ended == "timeout" else "no progress for"
+        seconds = finished.seconds if finished.ended == "timeout" else progress.longest_pause
+        detail = f"{reason} {seconds:.0f} s{server.call(lambda: _stuck_on(reader))}"
     tracked = tracking.tracked(session.terraform_home)
     made = server.call(lambda: tracking.created(sandbox, session.first_keys))
     left_out = None if tracked is None else [id for id in made if id.lower() not in tracked]
-    output = _DECORATION.sub("", finished.output[-KEPT_OUTPUT:]) if finished.status else ""
+    output = plain(finished.output[-KEPT_OUTPUT:]) if finished.status else ""
     seconds, pause = round(finished.seconds, 1), round(progress.longest_pause, 1)
     return Trial(name, outcome, detail, finished.status, seconds, faults, left_out, output, pause)
 
@@ -81,25 +84,16 @@ def _judge(finished: process.Finished, findings: Sequence[Finding], faults: Mapp
     if "crash" in titles:
         return "crashed", titles["crash"]
     if finished.ended:
-        return "hung", titles.get("hang", f"still going after {finished.seconds:.0f} s" * (finished.ended == "timeout"))
+        return "hung", titles.get("hang", "")
     if finished.status - 128 in _FATAL_SIGNALS:
         return "crashed", f"ended by {signal.Signals(finished.status - 128).name}"
     if finished.status:
-        return "failed", _error_in(finished.output) or f"exit status {finished.status}"
+        return "failed", first_error(finished.output) or f"exit status {finished.status}"
     return ("survived", next(iter(titles.values()), "")) if faults else ("never fired", "")
 
 
-def _error_in(output: str) -> str:
-    """Terraform's first error with its explanation, or else the last thing that was printed."""
-    text = _DECORATION.sub("", output)
-    if found := re.search(r"^ ?(?:Error|ERROR): (.*(?:\n.*\S.*)*)", text, re.MULTILINE):
-        return " ".join(found[1].split())
-    return text.strip().rpartition("\n")[2].strip()
-
-
 def _stuck_on(reader: Reader) -> str:
-    activity = reader.activity()
-    if activity.pending:
-        return f"; {activity.pending[0].name} of {activity.pending[0].resource.rpartition('/')[2]} had not ended"
-    row = next(iter(activity.in_flight), None) or next((row for row in reversed(reader.rows()) if row.faults), None)
-    return f"; the last fault was {row.outcome} for {row.method} {row.resource.rpartition('/')[2]}" if row else ""
+    if pending := reader.activity().pending:
+        return f"; {pending[0].name} of {short_name(pending[0].resource)} had not ended"
+    row = next((row for row in reversed(reader.rows()) if row.faults), None)
+    return f"; the last fault was {row.faults[-1]} on {row.method} {short_name(row.resource)}".rstrip() if row else ""

@@ -56,7 +56,7 @@ def test_each_profile_gets_its_outcome_and_a_failure_its_command(chaos, mockarm_
     assert outcomes == ["survived", "survived", "failed", "crashed", "hung", "never fired"]
     failed = trials["role-lag"]
     assert (failed["detail"], failed["rerun_heals"]) == ("creating the table gave 403", True)
-    assert "stall for PUT rt" in trials["stalled-connection"]["detail"]
+    assert "stalled-connection/stall on PUT routeTables/rt" in trials["stalled-connection"]["detail"]
     assert f"$ {failed['repeat']}" in table and "--seed 3" in failed["repeat"]
     assert "gave 403" in mockarm_command(*shlex.split(failed["repeat"])[1:]).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
@@ -125,6 +125,7 @@ def test_a_reset_after_a_stored_put_is_found_to_leave_a_resource_out_of_state(ch
     trials, _ = chaos(*profiles("connection-reset", "before.toml"), *apply)
     after, before = trials["connection-reset"], trials["before"]
     assert [id.rpartition("/")[2] for id in after["left_out_of_state"]] == ["Apps-RT"] and not after["rerun_heals"]
+    assert after["detail"].startswith('creating Route Table "Apps-RT": ') and after["detail"].endswith("been reset")
     assert before["left_out_of_state"] == [] and before["rerun_heals"]
     assert (tmp_path / "terraform.tfstate").read_text() == "the user's real state"
     assert {path.name for path in tmp_path.iterdir()} == {"main.tf", "terraform.tfstate", "before.toml", "script.py"}
