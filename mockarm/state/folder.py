@@ -124,7 +124,8 @@ class Keeper:
     def _save_operation(self, operation: Operation) -> None:
         entry = {("operation", operation.id): _encode_operation(operation)}
         if operation.ended is None and operation.method == "DELETE":
-            return self._save(entry)  # nothing is deleted yet, so this alone holds the promise
+            self._save(entry)  # nothing is deleted yet, so this alone holds the promise
+            return
         self._unsaved |= entry
         if operation.ended is not None:
             self._finished[operation.id] = None
@@ -134,7 +135,6 @@ class Keeper:
             self._unsaved["operation", oldest] = None
         with suppress(ArmError):  # what it did to resources is saved already
             self._save({})
-        return None
 
     def _save(self, changes: Changes) -> None:
         try:
