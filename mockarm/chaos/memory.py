@@ -16,9 +16,6 @@ class Memory(Generic[T]):
         self._make = make
         self._items: OrderedDict[int, T] = OrderedDict()
 
-    def __len__(self) -> int:
-        return len(self._items)
-
     def __getitem__(self, key: Hashable) -> T:
         short = hash(key)  # a key can be as long as a URL
         if short in self._items:
