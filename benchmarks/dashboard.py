@@ -17,7 +17,7 @@ from benchmarks.servers import MOCKARM, Served, started
 from mockarm.control.client import Control
 
 RESOURCES, EXCHANGES = 10_000, 50_000
-LOAD_SECONDS = 12
+LOAD_SECONDS = 20
 ROUNDS = 3
 READ = re.compile(r"/(virtualNetworks|routeTables|networkSecurityGroups|networkInterfaces|publicIPAddresses)\b")
 VIEWS = {"timeline": ".track .marks", "requests": ".row.request", "resources": ".vnet"}
@@ -43,7 +43,9 @@ def large() -> Iterator[Figure]:
         )
         with started([MOCKARM, "serve", "--port", "0", "--load", snapshot]) as server:
             outlines = Control(f"http://localhost:{server.port}").call("GET", "/resources")
-            reads = [Ask("GET", f"{outline['id']}?{estate.VERSION}") for outline in outlines if READ.search(outline["type"])]
+            reads = [
+                Ask("GET", f"{outline['id']}?{estate.VERSION}") for outline in outlines if READ.search(outline["type"])
+            ]
             server.client().send_all((reads * (EXCHANGES // len(reads) + 1))[:EXCHANGES])
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             for view in VIEWS:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import click
 
-from mockarm.journal.redact import Redactor, is_secret_name
+from mockarm.journal.redact import HIDDEN, Redactor, is_secret_name
 
 _ONLY_ABOUT_OUTPUT = ("reports", "junit", "as_json", "echo")
 _VALUE = r"""('[^']*'|"[^"]*"|[^\s'"]+)"""
@@ -43,24 +44,28 @@ class Concealer:
     """Hides the secrets that the server saw, and those that a command gives under a telling name."""
 
     def __init__(self, secrets: Iterable[str], commands: Iterable[Sequence[str]]) -> None:
-        named = {value for words in commands for value in _named_secrets(words) if len(value) >= _SHORTEST_ECHO}
-        self._redactor = Redactor({*secrets, *named})
+        named = {value for words in commands for pair in pairwise(["", *words]) for value in _named_secrets(*pair)}
+        self._redactor = Redactor({*secrets, *(value for value in named if len(value) >= _SHORTEST_ECHO)})
 
     def text(self, text: str) -> str:
         return self._redactor.text(_COLOURS.sub("", text))
 
     def command(self, words: Sequence[str]) -> str:
-        """A secret that is too short to look for in other text is still hidden here."""
-        text = Redactor({*self._redactor.secrets, *_named_secrets(words)}).text
-        return shlex.join(map(text, words))
+        return shlex.join(self._word(before, word) for before, word in pairwise(["", *words]))
+
+    def _word(self, before: str, word: str) -> str:
+        """A secret that is too short to look for in other text is still hidden where it is given."""
+        word = self.text(word)
+        for value in filter(None, _named_secrets(before, word)):
+            word = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", HIDDEN, word)
+        return word
 
 
-def _named_secrets(words: Sequence[str]) -> Iterator[str]:
-    for before, word in zip(["", *words], words, strict=False):
-        name, equals, value = word.partition("=")
-        if re.fullmatch(r"--?[\w-]+", before) and is_secret_name(before) and not word.startswith("-"):
-            yield word
-        elif equals and " " not in name and is_secret_name(name) and before not in ("-c", "-p"):
-            yield value
-        for pattern in _NAMED_VALUES:  # within a script, or a word such as -var=password=x
-            yield from (value.strip("'\"") for name, value in pattern.findall(word) if is_secret_name(name))
+def _named_secrets(before: str, word: str) -> Iterator[str]:
+    name, _, value = word.partition("=")
+    if re.fullmatch(r"--?[\w-]+", before) and is_secret_name(before) and not word.startswith("-"):
+        yield word
+    elif re.fullmatch(r"[\w-]+", name) and is_secret_name(name) and before != "-c":  # after -c comes a script
+        yield value
+    for pattern in _NAMED_VALUES:  # within a script, or a word such as -var=password=x
+        yield from (value.strip("'\"") for name, value in pattern.findall(word) if is_secret_name(name))

@@ -40,7 +40,12 @@ def _blocks(report: Report) -> Iterator[str]:
 def _details(run: Run) -> Iterator[str]:
     versions = ", ".join(f"{name} {number}" for name, number in run.versions.items())
     profiles = ", ".join(map(_code, run.profiles)) or "none"
-    facts = [f"Versions: {_prose(versions)}", f"Profiles: {profiles}", f"Seed: {run.seed}", *map(_prose, run.steps)]
+    facts = [
+        f"Versions: {_prose(versions)}",
+        f"Profiles: {profiles}",
+        f"Seed: {run.seed}",
+        *(_prose(_short(step)) for step in run.steps),
+    ]
     yield "\n".join(f"- {fact}" for fact in facts)
     yield _fenced(map(_short, run.evidence))
     if run.record:

@@ -13,13 +13,11 @@ from mockarm.report.commands import Concealer, own_command
 from mockarm.report.shapes import Report, Run
 from mockarm.runner.repro.evidence import error_lines
 from mockarm.runner.sweep.table import tally
-from mockarm.runner.sweep.trial import Trial
+from mockarm.runner.sweep.trial import KEPT_OUTPUT, Trial
 
 if TYPE_CHECKING:
     from mockarm.runner.toolchains import Toolchain
     from mockarm.server import Server
-
-_RERUN = {None: [], True: ["A rerun without the fault succeeds."], False: ["A rerun without the fault fails too."]}
 
 
 class Captures:
@@ -55,19 +53,25 @@ class Captures:
 
 
 def _run(trial: Trial, taken: Capture, known: dict[str, str], hide: Concealer) -> Run:
-    left_out = [f"Left out of Terraform's state: {short_name(id)}." for id in trial.left_out_of_state or ()]
+    notes = {
+        "Fired": ", ".join(f"{rule} ({count:,})" for rule, count in trial.faults.items()),
+        "A rerun without the fault": {None: "", True: "succeeds", False: "fails too"}[trial.rerun_heals],
+        "Left out of Terraform's state": ", ".join(map(short_name, trial.left_out_of_state or ())),
+    }
+    # Long output has been cut, and half a secret in its first line would not be recognised.
+    output = hide.text(trial.output.partition("\n")[2] if len(trial.output) > KEPT_OUTPUT / 2 else trial.output)
     return Run(
         name=trial.name,
         outcome=trial.outcome,
         tone="bad" if trial.is_bad else "good" if trial.outcome == "survived" else "neutral",
         reason=hide.text(trial.detail),
-        evidence=error_lines(hide.text(trial.output)),
+        evidence=error_lines(output),
         versions=known,
         profiles=list(map(hide.text, taken.profiles)),
         seed=taken.seed,
         command=hide.command(shlex.split(trial.repeat or "")),
-        steps=[*_RERUN[trial.rerun_heals], *map(hide.text, left_out)],
-        output=hide.text(trial.output),
+        steps=[hide.text(f"{name}: {note}") for name, note in notes.items() if note],
+        output=output,
         ended=taken.ended,
         record=taken.record,
     )

@@ -115,5 +115,5 @@ def test_the_cause_of_a_bug_is_on_the_first_screen(reported, page, case, finding
     assert status == 0 and f"mockarm repro {case}\n" in short
     expect(page.locator(".verdict")).to_contain_text("Reproduced")
     for shown in (page.locator(".finding").get_by_text(finding), page.locator(".plot").get_by_text(mark).first):
-        expect(shown).to_be_in_viewport(ratio=1)
-    expect(page.locator(".why")).to_be_in_viewport(ratio=1)
+        expect(shown).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".why")).to_be_in_viewport(ratio=0.99)

@@ -35,6 +35,11 @@ def test_a_command_without_secrets_is_unchanged():
     assert Concealer((), [shlex.split(command)]).command(shlex.split(command)) == command
 
 
+def test_a_short_secret_is_hidden_only_where_it_is_given():
+    words = ["az", "login", "--password", "a", "--name", "a"]
+    assert Concealer((), [words]).command(words) == "az login --password '(hidden)' --name a"
+
+
 def test_text_cannot_leave_its_place_in_markdown():
     text = "a|b\n```\n# <b>@team</b> \x1b[2J"
     run = Run(name="one", outcome="failed", tone="bad", reason=text, evidence=[text], versions={}, profiles=[], seed=0)

@@ -43,7 +43,7 @@ def failure_of(step: StepRun) -> tuple[str, list[str]]:
 def error_lines(output: str) -> list[str]:
     """From the first error on, or else the last lines."""
     lines = [line.rstrip() for line in _COLOURS.sub("", output).splitlines() if line.strip(" │╷╵")]
-    error = next((index for index, line in enumerate(lines) if re.match(r"(│ )?error\b", line, re.IGNORECASE)), None)
+    error = next((index for index, line in enumerate(lines) if re.match(r"│? ?error\b", line, re.IGNORECASE)), None)
     return lines[-_EXCERPT_LINES:] if error is None else lines[error : error + _EXCERPT_LINES]
 
 

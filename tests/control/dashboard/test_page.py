@@ -162,7 +162,7 @@ def test_the_keyboard_reaches_an_exchange_in_a_narrow_window(page, server):
         expect(page.locator(shown).first).to_be_visible()
         assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
     page.keyboard.press("/")
-    page.keyboard.type("nothing")
+    page.keyboard.type("4000")  # as in the subscription's ID
     expect(page.get_by_text("No resource matches")).to_be_visible()
 
 

@@ -15,7 +15,7 @@ export function drawAxis(axis, scale, { start, findings }, showFinding) {
     .filter(({ width }) => width > 0);
   const flags = new Map(); // findings of the same moment share one
   for (const [place, { time }] of findings.entries()) {
-    const x = axis.x(time);
+    const x = Math.min(axis.x(time), axis.whole[1] - 10); // a crash is noticed after the last exchange
     if (inSight(x) && !flags.has(Math.round(x / 20))) flags.set(Math.round(x / 20), { x, place });
   }
   const isClear = (x) =>

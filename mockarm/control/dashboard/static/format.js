@@ -47,11 +47,12 @@ export function subject(row) {
   return row.resource ? shortName(path) || path : address.replace(/\/[0-9a-f-]{36}\//i, "/…/");
 }
 
-/** A test that a text holds every word that was typed, in any letter case. */
+/** A test that a text holds every word that was typed, in any letter case. A subscription's digits match nothing. */
 export function search(typed) {
-  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+  const plain = (text) => text.toLowerCase().replace(/\/subscriptions\/[0-9a-f-]{36}/, "");
+  const words = plain(typed).split(/\s+/).filter(Boolean);
   return (text) => {
-    const lower = text.toLowerCase();
+    const lower = plain(text);
     return words.every((word) => lower.includes(word));
   };
 }

@@ -40,7 +40,7 @@ export function drawTrack(track, axis, { now, pins, chosen }) {
   const paths = Object.fromEntries(Object.keys(SHAPES).map((kind) => [kind, { d: "", reached: -Infinity }]));
   const add = (kind, x, end) => {
     const path = paths[kind];
-    if (end - path.reached < CROWDED && end - x < CROWDED) return; // it would lie under its neighbour
+    if (isNear(end, path.reached) && isNear(end, x)) return; // it would lie under its neighbour
     path.d += SHAPES[kind](x, end);
     path.reached = end;
   };
@@ -54,10 +54,8 @@ export function drawTrack(track, axis, { now, pins, chosen }) {
     if (row.faults.length) add("fault", x, x);
     if (row.number === chosen) rings.push(svg("circle.chosen", { cx: end, cy: MIDDLE, r: 11 }));
     const pin = pins.get(row.number);
-    if (pin || end - (taken.at(-1) ?? -Infinity) >= CROWDED) {
-      taken.push(end);
-      if (pin || hasFailed(row)) labels.push({ row, x, end, pin });
-    }
+    if (!isNear(end, taken.at(-1))) taken.push(end);
+    if (pin || (hasFailed(row) && !isNear(end, labels.at(-1)?.end))) labels.push({ row, x, end, pin });
   }
   const shapes = Object.entries(paths).map(([kind, { d }]) => d && svg(`path.${kind}`, { d }));
   const cited = new Map(labels.filter(({ pin }) => pin).map(({ row }) => [row.operation, row]));
@@ -102,7 +100,7 @@ function drawOperations(operations, axis, now, taken, cited) {
   let reached = -Infinity;
   for (const operation of operations) {
     const [x, end] = extent(operation, axis, now);
-    if (end < 0 || x > axis.width || (Math.abs(end - reached) < CROWDED && end - x < CROWDED)) continue;
+    if (end < 0 || x > axis.width || (isNear(end, reached) && isNear(end, x))) continue;
     const state = !operation.ended ? "running" : operation.status === "Succeeded" ? "done" : "failed";
     bars.push(svg(`rect.operation.${state}`, { x, y: MIDDLE - 9, width: Math.max(end - x, 4), height: 18, rx: 4 }));
     const took = duration((operation.ended ?? now) - operation.started);
@@ -144,5 +142,7 @@ function drawLabels(labels, captions, axis, taken) {
   });
   return [captions.map(({ left, text }) => svg("text", { x: left, y: MIDDLE }, text)), notes];
 }
+
+const isNear = (x, other) => Math.abs(x - other) < CROWDED;
 
 const isFree = (taken, left, width) => !taken.some((x) => x > left - 4 && x < left + width + 4);

@@ -36,7 +36,7 @@ export function drawDetails(run, summary, report) {
 
 /** Those that went badly come first. */
 export function drawRuns(runs, show) {
-  const row = ([place, { name, tone, outcome, reason, steps, command }]) =>
+  const row = ([place, { name, tone, outcome, reason, steps }]) =>
     h(
       "tr",
       h(
@@ -45,7 +45,11 @@ export function drawRuns(runs, show) {
         button(name, () => show(place), { class: "link" }),
       ),
       h("td", badge(tone, outcome)),
-      h("td", h(".clamped", { title: reason }, prose(reason)), command && h("p.quiet", steps.join(" "))),
+      h(
+        "td",
+        h(".clamped", { title: reason }, prose(reason)),
+        steps.length > 0 && h("p.quiet.clamped", steps.join(" · ")),
+      ),
     );
   const ordered = [...runs.entries()].sort(([, one], [, other]) => ORDER.indexOf(one.tone) - ORDER.indexOf(other.tone));
   const heading = h(
