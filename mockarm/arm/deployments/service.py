@@ -31,10 +31,10 @@ if TYPE_CHECKING:
 
 def handle(arm: Arm, call: Call) -> Outcome:
     target = call.id
-    if target.type_key.startswith("microsoft.resources/resourcegroups/"):  # The SDKs' address for operations.
-        target = parse_id(f"{target.group_id}/providers/Microsoft.Resources/{call.path.split('/', 5)[5]}")
     if not target.subscription:
         raise not_emulated("deployments to a management group or a tenant")
+    if target.type_key.startswith("microsoft.resources/resourcegroups/"):  # The SDKs' address for operations.
+        target = parse_id(f"{target.group_id}/providers/Microsoft.Resources/{call.path.split('/', 5)[5]}")
     route = "/".join((*(f"{kind}/*" for kind in target.kinds), target.tail)).lower().strip("/")
     if not (handler := _ROUTES.get((call.request.method, route))):
         raise not_emulated(f"{call.request.method} Microsoft.Resources/{route}")
