@@ -93,4 +93,6 @@ def _fits(patterns: Patterns, text_of: Callable[[Subject], str], shape: Callable
 
 
 def _sends(subject: Subject, field: str) -> bool:
-    return any(holder[key] not in (None, "", [], {}) for holder, key in places(subject.body, field.split(".")))
+    path, _, wanted = field.lower().partition("=")
+    values = (holder[key] for holder, key in places(subject.body, path.split(".")))
+    return any(str(value).lower() == wanted if wanted else value not in (None, "", [], {}) for value in values)

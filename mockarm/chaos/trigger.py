@@ -21,6 +21,7 @@ class When(Table, frozen=True):
     every: Positive = 1
     times: Count | None = None
     lasting: Duration | None = None
+    until_new_token: bool = False
     per: Literal["rule", "resource", "connection"] = "rule"
     chance: Share = 1.0
     share: Share = 1.0
@@ -46,10 +47,18 @@ class Trigger:
         self._when, self._started = when, started
         origin = when.salt or origin
         self._rule_salt, self._profile_salt = f"{seed} {origin}", f"{seed} {origin.partition('/')[0]}"
-        self._tallies, self._attempts = Memory(Tally), Memory(Tally)
+        self._tallies, self._attempts, self._tokens = Memory(Tally), Memory(Tally), Memory(Tally)
 
     def pull(self, subject: Subject, now: float) -> Tally | None:
         """If the rule is to act, the tally that now counts this as fired; the rule takes that back if it is not."""
+        if not self._when.until_new_token:
+            return self._pull(subject, now)
+        token = self._tokens[subject.call.request.headers.get("authorization")]
+        if tally := self._pull(subject, now) or (token if token.fired else None):
+            token.fired += 1
+        return tally
+
+    def _pull(self, subject: Subject, now: float) -> Tally | None:
         when, age = self._when, now - self._started
         if age < when.start or (when.until is not None and age >= when.until) or not self._in_share(subject):
             return None

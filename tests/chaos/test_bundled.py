@@ -132,6 +132,13 @@ def _(client):
     return allowed and error_of(client.subnet("c")) == (403, "RequestDisallowedByPolicy")
 
 
+@symptom("ip-quota:left=1")
+def _(client):
+    methods = {"a": "Static", "b": "Dynamic", "c": "static"}
+    replies = [client.try_put(f"publicIPAddresses/{n}", {"publicIPAllocationMethod": m}) for n, m in methods.items()]
+    return list(map(error_of, replies)) == [False, False, (400, "StaticPublicIPCountLimitReached")]
+
+
 @symptom("policy-edits")
 def _(client):
     client.subnet("b")

@@ -11,7 +11,7 @@ from mockarm.chaos.effects.headers import merge_headers
 from mockarm.chaos.turn import Proceed, Turn, with_response
 from mockarm.chaos.values import Count, Duration, Positive
 from mockarm.journal.entries import response_in
-from mockarm.messages import Answer, Outcome, when_answered
+from mockarm.messages import Answer, Outcome, Response, json_response, when_answered
 
 
 class Throttle(Effect, frozen=True, tag="throttle"):
@@ -24,7 +24,7 @@ class Throttle(Effect, frozen=True, tag="throttle"):
     every: Duration
     refill: Positive | None = None
     per: Literal["principal", "region", "connection"] = "principal"
-    layer: Literal["arm", "network"] = "arm"
+    layer: Literal["arm", "network", "network-capitalised"] = "arm"
     longest_wait: Duration | None = None
     count_down: bool = True
 
@@ -43,7 +43,9 @@ class Throttle(Effect, frozen=True, tag="throttle"):
         bucket["tokens"] = min(self.size, bucket["tokens"] + int(periods) * (self.refill or self.size))
         bucket["filled"] += periods * self.every
         if bucket["tokens"] < 1:
-            return turn.instead(None, self._refusal(turn, bucket["filled"] + self.every - now).response())
+            refusal = self._refusal(turn, bucket["filled"] + self.every - now)
+            capitalised = self.layer == "network-capitalised"
+            return turn.instead(None, _capitalised(refusal) if capitalised else refusal.response())
         bucket["tokens"] -= 1
         left = self._remaining(turn, bucket["tokens"])
 
@@ -59,7 +61,7 @@ class Throttle(Effect, frozen=True, tag="throttle"):
         return placeholders.VALUES["client" if self.per == "principal" else "region"](turn)
 
     def _remaining(self, turn: Turn, tokens: int) -> dict[str, str]:
-        if self.layer == "network":
+        if self.layer != "arm":
             return {}
         verb = placeholders.VALUES["verb"](turn).replace("action", "write")
         return {f"x-ms-ratelimit-remaining-subscription-{verb}s": str(tokens)} if self.count_down else {}
@@ -67,7 +69,7 @@ class Throttle(Effect, frozen=True, tag="throttle"):
     def _refusal(self, turn: Turn, wait: float) -> ArmError:
         seconds = max(math.ceil(wait if self.longest_wait is None else min(wait, self.longest_wait)), 1)
         headers = {"Retry-After": str(seconds), **self._remaining(turn, 0)}
-        if self.layer == "network":
+        if self.layer != "arm":
             message = (
                 "Subscription {subscription} was used to perform too many calls within last 5 minutes. The number of "
                 f"calls exceeds Microsoft.Network throttling limit. The call can be retried in {seconds} seconds."
@@ -79,3 +81,9 @@ class Throttle(Effect, frozen=True, tag="throttle"):
             "https://aka.ms/arm-throttling for additional information."
         )
         return GatewayError("SubscriptionRequestsThrottled", placeholders.fill(message, turn), 429, headers=headers)
+
+
+def _capitalised(error: ArmError) -> Response:
+    details = [{"Code": item["code"], "Message": item["message"], "Target": None} for item in error.details]
+    body = {"Code": error.code, "Message": error.message, "Details": details, "InnerError": None, "Target": None}
+    return json_response(error.status, {"Error": body}, error.headers)

@@ -1,5 +1,6 @@
 """Writes by someone else."""
 
+import copy
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,8 @@ from mockarm.arm import locks
 from mockarm.arm.change import Change
 from mockarm.arm.errors import ArmError
 from mockarm.arm.ids import parse_id
+from mockarm.arm.references import slots
+from mockarm.arm.store import Resource
 from mockarm.chaos import placeholders
 from mockarm.chaos.effects.base import Effect, Moment
 from mockarm.chaos.turn import Proceed, Turn
@@ -18,20 +21,22 @@ from mockarm.messages import Answer, Json, Outcome, when_answered
 class Write(Effect, frozen=True, tag="write"):
     """Merge `body` into the resource `id`, creating it if need be, or `delete` it: a real write, under Azure's rules.
 
+    `lower-name` writes it under its name in lower case, which its ID and the references to it then show.
     It is skipped if it would change nothing. `after` needs a successful answer; `delay` makes the write later still.
     """
 
     id: str = "{id}"
     body: dict[str, Any] = {}
     delete: bool = False
+    lower_name: bool = False
     at: Moment = "after"
     delay: Duration = NO_TIME
 
     reaches_deployments = True
 
     def __post_init__(self) -> None:
-        if bool(self.body) == self.delete:
-            raise ValueError("give either `body` or `delete = true`")
+        if bool(self.body or self.lower_name) == self.delete:
+            raise ValueError("give either `body` or `delete = true`; `lower-name = true` needs neither")
         if not self.id.startswith(("{", "/subscriptions/")):
             raise ValueError("`id` must be a whole resource ID, such as {id}/routes/extra")
         placeholders.check(self.id, self.body)
@@ -60,7 +65,8 @@ class Write(Effect, frozen=True, tag="write"):
         arm, target = turn.arm, parse_id(id)
         current = arm.store.get(target.key)
         merged = _merge(current.document if current else {}, body)
-        is_done = not current if self.delete else current and merged == current.document
+        renames = self.lower_name and (not current or current.name != current.name.lower())
+        is_done = not current if self.delete else current and merged == current.document and not renames
         running = (*arm.operations.on(target.root.lower()), *arm.operations.on(target.group_id.lower()))
         if is_done or not turn.rule.owner.on or any(operation.method == "DELETE" for operation in running):
             return
@@ -73,11 +79,24 @@ class Write(Effect, frozen=True, tag="write"):
                 if current and self.delete:
                     change.delete(current)
                 else:
-                    change.write(current.id if current else id, merged, trusted=bool(current), keep_children=True)
+                    written = change.write(current.id if current else id, merged, bool(current), keep_children=True)
+                    if renames:
+                        _lower_name(change, written)
         except ArmError as refusal:
             turn.rule.note = f"Its write was refused with {refusal}"
         else:
             turn.fire()
+
+
+def _lower_name(change: Change, resource: Resource) -> None:
+    store, id = change.store, f"{resource.id.removesuffix(resource.name)}{resource.name.lower()}"
+    renamed = {item.key: change.update(item, id=id + item.id[len(id) :]).id for item in list(store.tree(resource))}
+    for key in sorted({key for target in renamed for _, key in store.referrers(target)}):
+        user = store.resources[key]
+        document = copy.deepcopy(user.document)
+        for slot in slots(user.type.reference_paths, document["properties"]):
+            slot.point_at(renamed.get(slot.target.lower(), slot.target))
+        change.update(user, document=document)
 
 
 def _merge(current: Json, patch: Json) -> Json:
