@@ -10,6 +10,7 @@ from mockarm.arm.catalogue import ResourceType
 from mockarm.arm.change import Change
 from mockarm.arm.envelope import check_tags
 from mockarm.arm.errors import ArmError, GatewayError, another_operation_in_progress
+from mockarm.arm.expansion import expanded
 from mockarm.arm.ids import GROUP_TYPE, ResourceId
 from mockarm.arm.operations import Operation
 from mockarm.arm.render import encoded, etag_of, render
@@ -29,7 +30,10 @@ def get(arm: Arm, call: Call, kind: ResourceType) -> Outcome:
         for operation in running:
             if operation.method == "DELETE" and operation.resource_id == resource.id:
                 return polling.hold(arm, operation.done, lambda: arm.answer(call, _read_again))
-    return _show(arm, call, resource, 200)
+    response = _show(arm, call, resource, 200)
+    if "$expand" in call.query:
+        return Response(200, response.headers, expanded(arm, call, resource))
+    return response
 
 
 def _read_again(arm: Arm, call: Call) -> Outcome:
