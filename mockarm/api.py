@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -184,9 +185,9 @@ class Mockarm:
             if earlier:
                 self.turn_on(*earlier)
 
-    def advance(self, by: float | str) -> None:
-        """Skip ahead by seconds, or by `"90s"` or `"1h"`: operations end, and tokens expire."""
-        self.control.call("POST", "/clock/advance", {"by": by})
+    def advance(self, by: float | str | timedelta) -> None:
+        """Skip ahead by seconds, by `"90s"` or `"1h"`, or by a `timedelta`: operations end, and tokens expire."""
+        self.control.call("POST", "/clock/advance", {"by": by.total_seconds() if isinstance(by, timedelta) else by})
 
     def wait_at_gate(self, gate: str = "hold", *, count: int = 1, timeout: float = 30) -> list[str]:
         """Wait until the gate holds `count` requests or operations, and give their resources' IDs."""

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
@@ -80,3 +81,14 @@ def test_a_snapshot_moves_to_the_sandbox_that_loads_it(mockarm, tmp_path):
     assert send(mockarm, "GET")[0] == 404
     with mockarm.sandbox(load=tmp_path / "estate.json") as other:
         assert state_of_table(other) == "Succeeded"
+
+
+def test_the_clock_advances_by_a_timedelta(mockarm):
+    mockarm.advance(timedelta(minutes=2))
+    assert mockarm.control.call("GET", "/clock")["skipped"] == 120
+
+
+@pytest.mark.parametrize(("path", "name"), [("/state", "anonymize"), ("/journal", "stauts"), ("/faults", "al")])
+def test_a_misspelt_query_parameter_is_refused(mockarm, path, name):
+    with pytest.raises(Problem, match=name):
+        mockarm.control.call("GET", path, query={name: "true"})

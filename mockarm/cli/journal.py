@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import IO
 
 import click
 import msgspec
@@ -29,14 +28,14 @@ from mockarm.problem import Problem
 @click.option("-f", "--follow", is_flag=True, help="Keep printing a running server's exchanges as they end.")
 @click.option("--findings", is_flag=True, help="Show the findings instead.")
 @click.option("--summary", is_flag=True, help="Show the counts instead.")
-@click.option("--har", type=click.File("wb", lazy=True), metavar="FILE", help="Write an HTTP Archive; - is stdout.")
+@click.option("--har", metavar="FILE", help="Write an HTTP Archive; - is stdout.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON; with --follow, one object a line.")
 def command(
     number: int | None,
     follow: bool,
     findings: bool,
     summary: bool,
-    har: IO[bytes] | None,
+    har: str | None,
     as_json: bool,
     **filters: tuple[str, ...],
 ) -> None:
@@ -48,6 +47,8 @@ def command(
     views = {"NUMBER": number, "--follow": follow, "--findings": findings, "--summary": summary, "--har": har}
     if len(given := [name for name, value in views.items() if value]) > 1:
         raise Problem(f"{given[0]} and {given[1]} do not go together. Give one of them.")
+    if (number or findings or summary) and (used := [name for name, values in filters.items() if values]):
+        raise Problem(f"--{used[0]} filters the list, --follow and --har, but not {given[0]}. Give one of them.")
     chosen = Filter(**{name: ",".join(values) for name, values in filters.items()})
     if follow:
         with suppress(KeyboardInterrupt):
@@ -56,8 +57,9 @@ def command(
     source = find_source()
     if har:
         from mockarm.journal.har import archive
+        from mockarm.state.sources import write_whole
 
-        har.write(msgspec.json.format(msgspec.json.encode(archive(source.exchanges(chosen)))) + b"\n")
+        write_whole(har, msgspec.json.format(msgspec.json.encode(archive(source.exchanges(chosen)))) + b"\n")
     elif number:
         exchange = source.exchange(number)
         _show(exchange, wording.exchange_lines(exchange), as_json)

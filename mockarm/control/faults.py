@@ -10,7 +10,7 @@ from mockarm.control.routes import Context, route
 from mockarm.problem import Problem
 
 
-class StatusQuery(msgspec.Struct):
+class StatusQuery(msgspec.Struct, forbid_unknown_fields=True):
     all: bool = False
     """Also the last ones that were turned off."""
 

@@ -18,7 +18,7 @@ class GateStatus(msgspec.Struct):
     """Oldest first."""
 
 
-class WaitQuery(msgspec.Struct):
+class WaitQuery(msgspec.Struct, forbid_unknown_fields=True):
     held: Annotated[int, msgspec.Meta(ge=0)] = 1
     wait: Annotated[float, msgspec.Meta(ge=0, le=120)] = 0
     """Seconds to wait until `held` many are held. The answer comes then, whether or not they are."""

@@ -31,7 +31,7 @@ from mockarm.messages import Outcome, Wait, json_response
 P = TypeVar("P", bound=Place)
 
 
-class Selection(Filter, kw_only=True):
+class Selection(Filter, kw_only=True, forbid_unknown_fields=True):
     after: Annotated[int, msgspec.Meta(ge=0)] = 0
     """The `next` of an earlier page."""
     wait: Annotated[float, msgspec.Meta(ge=0, le=120)] = 0

@@ -8,7 +8,7 @@ from mockarm.state.importing import Import, Imported, import_sources, reset
 from mockarm.state.snapshot import Snapshot, encode_snapshot, take_snapshot
 
 
-class ExportQuery(msgspec.Struct):
+class ExportQuery(msgspec.Struct, forbid_unknown_fields=True):
     anonymise: bool = False
 
 

@@ -112,3 +112,13 @@ def test_a_journal_that_cannot_be_kept_does_not_cost_the_summary(server, tmp_pat
     errors = capsys.readouterr().err
     assert errors.startswith("mockarm: 5 requests (4 HTTP/1.1, 1 HTTP/2)")
     assert "the journal could not be kept" in errors
+
+
+def test_a_filter_is_never_passed_over_in_silence(server):
+    with pytest.raises(Problem, match="--status filters the list, --follow and --har, but not --summary"):
+        journal("--summary", "--status", "404")
+
+
+def test_an_archive_that_cannot_be_written_is_named(server):
+    with pytest.raises(Problem, match="Cannot write absent/run"):
+        journal("--har", "absent/run.har")
