@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,12 +13,13 @@ from msgspec import inspect
 
 from mockarm.arm.call import MAX_DEPTH, is_too_deep
 from mockarm.chaos.choice import MAX_FILE_BYTES
-from mockarm.chaos.values import decode_custom
+from mockarm.chaos.values import decode_custom, listed
 from mockarm.problem import Problem, did_you_mean
 
 T = TypeVar("T")
 
 _MISSPELT = re.compile(r"Object contains unknown field `(?P<key>.*)`|Invalid (enum )?value '(?P<value>.*)'", re.DOTALL)
+_LIST_OR_NONE = (inspect.ListType, inspect.NoneType)
 _TOML_WORDS = {"object": "a table", "array": "a list", "str": "text", "int": "a whole number", "float": "a number"}
 
 
@@ -34,6 +36,10 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
 
 
 def convert(value: object, kind: type[T], where: str) -> T:
+    with suppress(msgspec.ValidationError):  # most documents are exact, and inspecting the types takes a while
+        return msgspec.convert(value, kind, dec_hook=decode_custom)
+    shape = inspect.type_info(kind)
+    value = _as_meant(shape, value)
     try:
         return msgspec.convert(value, kind, dec_hook=decode_custom)
     except msgspec.ValidationError as error:
@@ -42,15 +48,41 @@ def convert(value: object, kind: type[T], where: str) -> T:
     steps: list[str | int] = [int(step) if step.isdigit() else step for step in re.findall(r"[\w-]+", place)]
     if found := _MISSPELT.fullmatch(reason):
         word = found["key"] if found["key"] is not None else found["value"]
-        valid = list(dict.fromkeys(_words_at(inspect.type_info(kind), value, steps)))
+        valid = list(dict.fromkeys(_words_at(shape, value, steps)))
         noun = "key" if found["key"] is not None else "effect" if steps[-1:] == ["kind"] else "value"
         reason = f"unknown {noun} '{word}'." + (did_you_mean(word, valid) or f" Choose from: {', '.join(valid)}.")
     else:
         reason = reason.replace("Object missing required field", "it needs the key").replace(" | null", "")
         reason = re.sub(r"(?:(?<=^Expected )|(?<=, got ))`([a-z |]+)`", _in_toml_words, reason)
         reason = f"{reason[0].lower()}{reason[1:].removesuffix('.')}{'' if reason.endswith('?') else '.'}"
+        reason += " Put it in quotes." if re.match(r"expected text, got (a number|a whole|bool)", reason) else ""
+    place = place.replace("[...]", "")
     place = re.sub(r"\[(\d+)]", lambda index: f" {int(index[1]) + 1}", place)
     raise Problem(f"{where}{f', {place}' if place else ''}: {reason}")
+
+
+def _as_meant(kind: inspect.Type, value: Any) -> Any:
+    """With fixed words in their own letter case, and an item that stands for a list put in one."""
+    match kind:
+        case inspect.Metadata():
+            return _as_meant(kind.type, value)
+        case inspect.UnionType():
+            # Where a single item is allowed as it is, it stays one.
+            lone = not isinstance(value, list) and any(not isinstance(it, _LIST_OR_NONE) for it in kind.types)
+            for member in kind.types:
+                value = value if lone and isinstance(member, inspect.ListType) else _as_meant(member, value)
+        case inspect.LiteralType() if isinstance(value, str) and value not in kind.values:
+            return next(
+                (word for word in kind.values if isinstance(word, str) and word.lower() == value.lower()), value
+            )
+        case inspect.ListType():
+            return [_as_meant(kind.item_type, item) for item in listed(value)]
+        case inspect.StructType() if isinstance(value, dict):
+            tag = {kind.tag_field: kind.tag} if kind.tag_field else {}
+            if all(str(value.get(key)).lower() == word for key, word in tag.items()):
+                fields = {field.encode_name: field.type for field in kind.fields}
+                return {key: _as_meant(fields[key], it) if key in fields else it for key, it in value.items()} | tag
+    return value
 
 
 def _in_toml_words(found: re.Match[str]) -> str:

@@ -35,8 +35,8 @@ class Parameter(Table, frozen=True):
             raise ValueError('`choices` goes with type = "choice", and that type needs it')
 
     def check(self, value: Any, where: str) -> Any:
-        convert(value, _TYPES.get(self.type) or Literal[tuple(self.choices)], where)  # type: ignore[arg-type]
-        return value
+        checked = convert(value, _TYPES.get(self.type) or Literal[tuple(self.choices)], where)  # type: ignore[arg-type]
+        return checked if self.type in ("choice", "list") else value
 
     def from_text(self, text: str) -> Any:
         """A value from the command line, as TOML would have typed it."""

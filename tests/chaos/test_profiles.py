@@ -42,7 +42,10 @@ def test_a_file_resets_the_third_to_fifth_request_over_http2(client, tmp_path, c
             f'match = {{ user_agent = "x" }}\n{ERROR}',
             "rule 1, match: unknown key 'user_agent'. Did you mean 'user-agent'?",
         ),
-        (f'match = {{ method = ["GET", "put"] }}\n{ERROR}', "match.method 2: unknown value 'put'. Did you mean 'PUT'?"),
+        (
+            f'match = {{ method = ["GET", "PUTT"] }}\n{ERROR}',
+            "match.method 2: unknown value 'PUTT'. Did you mean 'PUT'?",
+        ),
         (
             'name = "x"\neffect = { kind = "reset-strem" }',
             "(x), effect.kind: unknown effect 'reset-strem'. Did you mean 'reset-stream'?",
@@ -162,3 +165,22 @@ def test_a_dollar_survives_saving(client):
     text = '[[rule]]\neffect = { kind = "respond", body = "$$name" }'
     client.rules(dump(load("a.toml", {"a.toml": text}).rules, ""))
     assert client.send("GET", TABLE).body == b"$name"
+
+
+def test_fixed_words_may_be_in_any_case_and_one_item_stands_for_a_list():
+    loose = """
+        evidence = "a report"
+        include = "hold:method=put|Delete,holds=Request"
+        [rule]
+        match = { method = "put", protocol = ["HTTP/1.1"] }
+        effect = { kind = "Error", at = "After" }
+    """
+    exact = """
+        evidence = ["a report"]
+        include = ["hold:method=PUT|DELETE,holds=request"]
+        [[rule]]
+        match = { method = "PUT", protocol = ["http/1.1"] }
+        effect = { kind = "error", at = "after" }
+    """
+    given, meant = (load("mine.toml", {"mine.toml": text}) for text in (loose, exact))
+    assert (given.rules, given.file.evidence) == (meant.rules, meant.file.evidence)
