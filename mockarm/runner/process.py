@@ -45,6 +45,8 @@ class Child:
             )
         except OSError as error:
             raise cannot_start(str(argv[0]), error) from None
+        except ValueError as error:
+            raise Problem(f"cannot run '{argv[0]}': {error}. Check its arguments and variables.") from None
         self.pid = self._process.pid
         # A thread blocks in wait(), because Popen.wait(timeout) polls and notices an exit up to 50 ms late.
         self._waiter = threading.Thread(target=self._process.wait, daemon=True)
@@ -179,4 +181,7 @@ def shell_status(returncode: int) -> int:
 
 
 def cannot_start(program: str, error: OSError) -> Problem:
-    return Problem(f"cannot run '{program}': {error.strerror}. Name a program on PATH, or an executable file.")
+    cure = "Name a program on PATH, or an executable file."
+    if isinstance(error, FileNotFoundError) and {" ", "="} & set(program.partition(os.sep)[0]):
+        cure = "No shell reads the command: for pipes and variables, write sh -c '...'."
+    return Problem(f"cannot run '{program}': {error.strerror}. {cure}")

@@ -56,10 +56,11 @@ def start_case(source: Path, folder: Path, provider: str | None) -> list[Path]:
 
 
 def _configuration(source: Path) -> Iterator[Path]:
-    """With its local modules, but not hidden folders or other cases."""
+    """With its local modules, but not hidden files, hidden folders or other cases."""
     for folder, folders, names in os.walk(source):
         folders[:] = sorted(n for n in folders if not n.startswith(".") and not Path(folder, n, FILE_NAME).exists())
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".tf", ".tf.json", ".tftpl")))
+        visible = (name for name in sorted(names) if not name.startswith("."))
+        yield from (Path(folder, name) for name in visible if name.endswith((".tf", ".tf.json", ".tftpl")))
 
 
 def _locked_version(source: Path) -> str | None:

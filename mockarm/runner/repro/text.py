@@ -39,7 +39,7 @@ def result_lines(case: Case, result: Result) -> Iterator[str]:
 
 
 def verdict_line(result: Result) -> str:
-    return f"{result.verdict.capitalize()}: {result.reason}."
+    return f"{result.verdict.capitalize()}: {result.reason}{'' if result.reason.endswith('?') else '.'}"
 
 
 def table_lines(results: Sequence[Result]) -> Iterator[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from mockarm.journal.shapes import Record
 from mockarm.runner import process, toolchains
 from mockarm.runner.environment import Target, launch, redirected
 from mockarm.runner.repro.case import Recipe, Step
-from mockarm.runner.terraform.workdir import Workdir
+from mockarm.runner.terraform.workdir import Workdir, copy_without_state
 from mockarm.runner.toolchains import Toolchain
 from mockarm.runner.watchdog import Watchdog
 from mockarm.server import Server
@@ -92,7 +91,7 @@ class _Staged:
         if self._workdir:
             self._workdir.copy(bench.folder)
         else:
-            shutil.copytree(bench.folder, self._folder)
+            copy_without_state(bench.folder, self._folder)
         for step in recipe.step:  # a misspelt profile is reported before any time is spent
             self._use(self._profiles(step))
 

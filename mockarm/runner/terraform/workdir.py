@@ -2,9 +2,11 @@
 
 import re
 import shutil
+import stat
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from mockarm.problem import Problem
 from mockarm.runner import process
 from mockarm.runner.terraform import dialect
 from mockarm.runner.terraform.invocation import Invocation
@@ -18,6 +20,23 @@ _UNATTENDED = {
 }
 _NOT_COPIED = (".terraform", ".mockarm", ".git", "*.tfstate", "*.tfstate.*")
 _NEEDS_INIT = re.compile(r'^\s*(module\s|(resource|data|ephemeral)\s+"?(?!azurerm_|terraform_)\w)', re.MULTILINE)
+
+
+def copy_without_state(source: Path, target: Path) -> None:
+    """Scripts stay executable, and everything can be written, although the source may be installed read-only."""
+
+    def left_out(folder: str, names: list[str]) -> set[str]:
+        # An editor marks an open file with a link that leads nowhere.
+        unreadable = {name for name in names if not (Path(folder, name).is_file() or Path(folder, name).is_dir())}
+        return unreadable | shutil.ignore_patterns(*_NOT_COPIED)(folder, names)
+
+    try:
+        shutil.copytree(source, target, ignore=left_out, dirs_exist_ok=True)
+    except shutil.Error as errors:
+        path, _, reason = errors.args[0][0]
+        raise Problem(f"cannot copy {path}: {reason}. Move it out of the folder.") from None
+    for path in [target, *target.rglob("*")]:
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
 
 
 class Workdir:
@@ -37,10 +56,7 @@ class Workdir:
 
     def copy(self, source: Path) -> None:
         """Take in a configuration with its other files, but none of its state."""
-        ignore = shutil.ignore_patterns(*_NOT_COPIED)
-        shutil.copytree(source, self.folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        for folder in [self.folder, *self.folder.rglob("*/")]:
-            folder.chmod(0o755)  # The source may be installed read-only.
+        copy_without_state(source, self.folder)
         for path in self.folder.rglob("*.tf"):
             self.write(path.read_text("utf-8-sig", errors="replace"), str(path.relative_to(self.folder)))
 

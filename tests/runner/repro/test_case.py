@@ -36,7 +36,8 @@ def load(folder, text, encoding="utf-8"):
         ('terraform = "import', 'terrafrom = "import', "step 2: unknown key 'terrafrom'. Did you mean 'terraform'?"),
         ("finding =", "zzz =", "symptom: unknown key 'zzz'. Choose from: output, pattern, status, finding."),
         ('"hang"', '"hung"', "Did you mean 'hang'?"),
-        ('"2.65.0"', "2.65", "provider: expected text, got a number."),
+        ('"2.65.0"', "2.65", "provider: expected text, got a number. Put it in quotes."),
+        ("format = 1", "format = 1\nenv = { N = 4 }", "env: expected text, got a whole number. Put it in quotes."),
         ("format = 1", "format = 2", "reads cases that start with `format = 1`"),
         ('[control]\nargs = ["-parallelism=1"]', "", "it needs the key `control`"),
         ('args = ["-parallelism=1"]', "", "the control must change one of"),
@@ -111,3 +112,14 @@ def test_bisection_finds_the_change_and_steps_over_what_cannot_run(verdicts, cha
     found = bisect(list(map(str, range(len(verdicts)))), lambda one: Result(one, meaning[verdicts[int(one)]]))
     assert (found.change and tuple(result.provider for result in found.change)) == change
     assert len(found.results) <= 7
+
+
+def test_one_item_stands_for_a_list(tmp_path):
+    loose = GOOD.replace('["slow-operations"]', '"slow-operations"').replace('["-parallelism=1"]', '"-parallelism=1"')
+    assert load(tmp_path, loose.replace("hang", "Hang")) == load(tmp_path, GOOD)
+
+
+def test_a_new_case_leaves_out_an_editor_s_lock(tmp_path):
+    (tmp_path / "main.tf").touch()
+    (tmp_path / ".#main.tf").symlink_to("someone@somewhere")
+    assert [path.name for path in start_case(tmp_path, tmp_path / "new", None)] == ["main.tf"]

@@ -46,6 +46,7 @@ def repro(*words):
         (["echo it is broken; sleep 60"], "timeout = 0.2", 2, "Could not run: `sh step-0.sh` timed out after 0.2 s"),
         ([BUGGY], "profiles = ['slow-operation']", 2, "Did you mean 'slow-operations'?"),
         ([BUGGY], "tools = ['ax']", 2, "there is no tool 'ax'"),
+        ([BUGGY], "env = { 'A=B' = 'c' }", 2, "Could not run: cannot run 'sh': illegal environment variable name"),
     ],
 )
 def test_the_verdict_follows_the_evidence(write_case, scripts, top, status, verdict):
@@ -119,3 +120,22 @@ def test_an_interruption_is_no_verdict_and_leaves_no_process(write_case, tmp_pat
         running.send_signal(number)
         assert running.wait(timeout=60) == 128 + number
     assert not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize("terraform", [False, True])
+def test_a_case_s_scripts_and_links_work_in_its_copy(write_case, tmp_path, terraform):
+    (script := tmp_path / "real.sh").write_text(f"#!/bin/sh\n{BUGGY}")
+    script.chmod(0o555)
+    (tmp_path / "linked.sh").symlink_to("real.sh")
+    (tmp_path / ".#main.tf").symlink_to("someone@somewhere")
+    (unused := tmp_path / "terraform-provider-azurerm").write_text("#!/bin/sh\necho Terraform v1.9.0")
+    unused.chmod(0o755)
+    tools = ["--terraform", str(unused), "--provider-path", str(unused)] if terraform else []
+    result = repro(write_case("./linked.sh", top="provider = '4'" if terraform else ""), *tools)
+    assert result.exit_code == 0, result.output
+
+
+def test_a_command_meant_for_a_shell_is_told_so(write_case, tmp_path):
+    folder, file = write_case(BUGGY), tmp_path / "case.toml"
+    file.write_text(file.read_text().replace("sh step", "DEBUG=1 sh step"))
+    assert "write sh -c" in repro(folder).output
