@@ -45,6 +45,8 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
             Path(path).write_bytes(data)
         else:
             _replace(Path(path).resolve(), data)
+    except BrokenPipeError:  # the reader has seen enough, as `head` has
+        raise
     except OSError as error:
         raise Problem(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -41,7 +41,7 @@ def banner(process):
     return text
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_it_says_where_it_serves_and_stops_cleanly(serve, tmp_path, stop):
     process = serve("--port", "0", "--address-file", "address")
     said = banner(process)
