@@ -32,8 +32,9 @@ class BastionHost(Rules):
     def prepare(self, write: Write) -> None:
         host, properties = write.resource, write.properties
         before = write.previous.document.get("sku", {}) if write.previous else {}
-        sku = host.document.setdefault("sku", {}).setdefault("name", before.get("name", "Basic"))
-        if SKUS.index(sku) < SKUS.index(before.get("name", sku)):
+        held = before["name"] if before.get("name") in SKUS else None  # an import keeps names that are newer than these
+        sku = host.document.setdefault("sku", {}).setdefault("name", held or "Basic")
+        if SKUS.index(sku) < SKUS.index(held or sku):
             raise ArmError("BastionHostSkuDowngradeNotAllowed", f"The SKU of bastion {host.id} cannot be downgraded.")
         for feature, lowest in LOWEST_SKU.items():
             if properties.get(feature) and SKUS.index(sku) < SKUS.index(lowest):

@@ -57,8 +57,9 @@ class PrivateZone(Queued, zones.Zone):
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         links = store.children(resource.key, LINK_TYPE)
+        identity = f"ImmutableZoneIdentity;{resource.position};0"
+        body["properties"].setdefault("internalId", b64encode(identity.encode()).decode())
         body["properties"] |= {
-            "internalId": b64encode(f"ImmutableZoneIdentity;{resource.position};0".encode()).decode(),
             "maxNumberOfRecordSets": 25000,
             "maxNumberOfVirtualNetworkLinks": MAX_LINKS,
             "maxNumberOfVirtualNetworkLinksWithRegistration": 100,

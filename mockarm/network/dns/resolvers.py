@@ -110,6 +110,10 @@ class InboundEndpoint(Endpoint):
         else:
             configuration["privateIpAddress"] = format_address(free_addresses(write.store, subnet).low)
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        for configuration in resource.properties["ipConfigurations"]:
+            require(configuration, "privateIpAddress")
+
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         yield from super().claims(resource, store)
         for configuration in resource.properties["ipConfigurations"]:

@@ -20,7 +20,7 @@ from mockarm.arm.rules import Rules
 from mockarm.arm.store import Resource, Store
 from mockarm.messages import Json, Response, json_response
 from mockarm.network.addresses import parse_address, version_of
-from mockarm.network.expectations import Global
+from mockarm.network.expectations import Global, require
 
 if TYPE_CHECKING:
     from mockarm.arm.engine import Arm
@@ -106,6 +106,10 @@ class RecordSet(Rules):
             properties[field] = old | properties.get(field, {}) | {"host": old["host"]}
         if not write.previous:
             self._check_cname_stands_alone(write)
+
+    def adopt(self, change: Change, resource: Resource) -> None:
+        if resource.type.segment == "SOA":
+            require(resource.properties[self.record_fields["SOA"]], "host")
 
     def _check_cname_stands_alone(self, write: Write) -> None:
         resource = write.resource

@@ -95,6 +95,12 @@ class Firewall(HubService):
                 if not properties[key]:
                     del properties[key]
 
+    def unpresent(self, properties: dict[str, Json]) -> dict[str, Json]:
+        management, others = properties.get(MANAGEMENT, {}), properties.get("ipConfigurations", [])
+        if "name" not in management or not isinstance(others, list):
+            return properties
+        return properties | {MANAGEMENT: {"name": management["name"]}, "ipConfigurations": [*others, management]}
+
 
 def _manages(configuration: Resource, firewall: Resource) -> bool:
     return bool(configuration.name.lower() == firewall.properties.get(MANAGEMENT, {}).get("name", "").lower())

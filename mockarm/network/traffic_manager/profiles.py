@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mockarm.arm.call import Call
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.claims import Claim
 from mockarm.arm.errors import ArmError
 from mockarm.arm.locations import LOCATIONS, normalise
@@ -51,6 +51,9 @@ class Profile(Global):
         dns["fqdn"] = _fqdn(name)
         if properties["trafficRoutingMethod"] == "MultiValue" and not properties.get("maxReturn"):
             raise ArmError("BadRequest", "The MaxReturn of a profile with MultiValue routing must be specified.")
+
+    def adopt(self, change: Change, resource: Resource) -> None:
+        require(resource.properties["dnsConfig"], "fqdn")
 
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         return [_name_claim(resource.subscription, resource.properties["dnsConfig"].get("fqdn", ""))]
@@ -101,7 +104,7 @@ class Endpoint(Rules):
             raise ArmError("BadRequest", message)
         if properties["weight"] not in PRIORITIES or properties.get("priority", 1) not in PRIORITIES:
             raise ArmError("BadRequest", "The weight and the priority of an endpoint must be between 1 and 1000.")
-        if "priority" not in properties and write.previous:
+        if "priority" not in properties and write.previous and "priority" in write.previous.properties:
             properties["priority"] = write.previous.properties["priority"]
         if location := properties.get("endpointLocation"):
             properties["endpointLocation"] = LOCATIONS.get(normalise(location), location)
