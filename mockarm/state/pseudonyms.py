@@ -31,6 +31,7 @@ _TOKEN = re.compile(
     rf"(?P<guid>{GUID.pattern})"
     r"|(?P<address>(?:\d{1,3}\.){3}\d{1,3}(?!\d)|(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{0,4}(?![\w.]))"
     r"(?P<length>/\d{1,3})?"
+    r"|(?P<phone>(?:\+\d[\d ().-]{6,20}\d|\d{3}[ ).-]{1,2}\d{3}[ .-]\d{4})(?![^\W_]))"
     r"|[^\W_]+"
 )
 
@@ -55,12 +56,14 @@ class Pseudonyms:
                 return self._address(ip_address(found["address"]), found["length"] or "") or found[0]
             except ValueError:
                 return _WORD.sub(self._word, found[0])
+        if phone := found["phone"]:
+            return _WORD.sub(lambda digits: self._word(digits, keep_small=False), phone)
         return self._word(found)
 
-    def _word(self, found: re.Match[str]) -> str:
+    def _word(self, found: re.Match[str], keep_small: bool = True) -> str:
         """Of the same length and pattern, so that names stay valid."""
         word, folded = found[0], found[0].lower()
-        if word.isdigit() and len(word) < _SHORTEST_IDENTIFYING_NUMBER:
+        if keep_small and word.isdigit() and len(word) < _SHORTEST_IDENTIFYING_NUMBER:
             return word
         if folded not in self._words:
             alphabets = [string.digits if letter.isdigit() else string.ascii_lowercase for letter in folded]

@@ -59,3 +59,10 @@ def test_a_public_address_moves_with_its_prefix(address, host_bits):
 @pytest.mark.parametrize("text", ["10.1.2.0/24", "0.0.0.0/0", "::/0", "fd00:db8::/48", "168.63.129.16", "80-443", "*"])
 def test_what_identifies_nobody_stays(text):
     assert Pseudonyms().text(text) == text
+
+
+@pytest.mark.parametrize("phone", ["+1 425 555 0100", "(425) 555-0100", "+44 20 7946 0000", "425.555.0100"])
+def test_a_phone_number_is_replaced_although_its_parts_are_short(phone):
+    replaced = Pseudonyms().text(phone)
+    assert len(replaced) == len(phone)
+    assert replaced[-4:] != phone[-4:]
