@@ -41,8 +41,9 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
         if path == STANDARD_STREAM:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
-        elif os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must not be replaced
-            Path(path).write_bytes(data)
+        elif not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
+            with open(path, "wb") as file:  # a pipe or a device must not be replaced, and a folder is refused
+                file.write(data)
         else:
             _replace(Path(path).resolve(), data)
     except BrokenPipeError:  # the reader has seen enough, as `head` has

@@ -117,6 +117,12 @@ def test_an_unreachable_channel_is_named(channel):
         toolchains.install("terraform")
 
 
+def test_a_cache_that_cannot_be_written_is_not_blamed_on_the_network(channel, tmp_path):
+    (tmp_path / "home").touch()
+    with pytest.raises(Problem, match="MOCKARM_HOME"):
+        toolchains.install("terraform")
+
+
 def test_a_damaged_download_is_not_installed(channel):
     channel.files["terraform-1.15.5-0.tar.bz2"] = package("terraform", "tampered")
     with pytest.raises(Problem, match="checksum"):

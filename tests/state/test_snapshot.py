@@ -168,3 +168,8 @@ def test_an_export_keeps_a_files_link_and_mode(tmp_path):
     (tmp_path / "link").symlink_to("real")
     write_whole(tmp_path / "link", b"new")
     assert ((tmp_path / "real").read_text(), (tmp_path / "real").stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_folder_s_name_is_not_taken_for_a_file_s(tmp_path):
+    with pytest.raises(Problem, match="Is a directory"):
+        write_whole(f"{tmp_path}/backups/", b"{}")

@@ -99,10 +99,10 @@ def _complete(work: Coroutine[Any, Any, T], purpose: str) -> T:
                 loop.call_soon_threadsafe(task.cancel)
     except Exception as error:  # rattler's errors share no base class
         cause = str(error).strip().splitlines()[-1].strip()
-        raise Problem(
-            f"cannot {purpose} from {_channel()}: {cause}\n"
-            "A tool's first use needs the network. Behind a firewall, set MOCKARM_CHANNEL to a mirror of conda-forge."
-        ) from None
+        cure = "A tool's first use needs the network. Behind a firewall, set MOCKARM_CHANNEL to a conda-forge mirror."
+        if str(tools_folder()) in cause:
+            cure = "Make room there, or set MOCKARM_HOME to a folder that you can write."
+        raise Problem(f"cannot {purpose} from {_channel()}: {cause}\n{cure}") from None
     finally:
         loop.close()
 
