@@ -5,6 +5,9 @@ const PATIENCE = 30_000;
 
 export const sandbox = new URLSearchParams(location.search).get("sandbox");
 
+/** Before a `mockarm` command, this aims it at what the page shows. */
+export const variables = `MOCKARM_URL=https://${location.host}${/^[\w-]+$/.test(sandbox ?? "") ? ` MOCKARM_SANDBOX=${sandbox}` : ""}`;
+
 /** `status` is 0 if nothing answered. */
 export class Refusal extends Error {
   constructor(status, message) {

@@ -1,6 +1,6 @@
 // The dashboard: it follows a server, for as long as there is one.
 
-import { Refusal, get, hasToken, sandbox, setToken } from "./api.js";
+import { Refusal, get, hasToken, sandbox, setToken, variables } from "./api.js";
 import { fill, h, redraw } from "./dom.js";
 import { drawExchange, drawUnavailable } from "./exchange.js";
 import { Faults } from "./faults.js";
@@ -66,7 +66,7 @@ class Dashboard {
   nothingYet() {
     const advice =
       "Point a shell at this server, then run Terraform, `az` or an SDK in it. Requests appear as they come.";
-    return empty("No requests yet", advice, `eval "$(MOCKARM_URL=https://${location.host} mockarm env)"`);
+    return empty("No requests yet", advice, `eval "$(${variables} mockarm env)"`);
   }
 
   /** Gives the milliseconds to wait before the next. */
@@ -120,6 +120,7 @@ class Dashboard {
       pattern: "[ -~]+",
       autocomplete: "off",
       autofocus: true,
+      "data-key": "token",
     });
     const onsubmit = (event) => {
       event.preventDefault();

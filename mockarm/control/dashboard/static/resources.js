@@ -1,6 +1,6 @@
 // The resources view: a tree, a picture of the networks, and one resource in the drawer.
 
-import { get } from "./api.js";
+import { get, variables } from "./api.js";
 import { fill, h } from "./dom.js";
 import { nameOf } from "./format.js";
 import { Network } from "./network.js";
@@ -59,8 +59,8 @@ export class Resources {
 }
 
 function nothingStored() {
-  const advice = "What a client creates appears here. To look around first, load a generated estate.";
-  return empty("No resources yet", advice, "mockarm generate -o estate.json && mockarm state import estate.json");
+  const advice = "What a client creates appears here. To look around, generate an estate.";
+  return empty("No resources yet", advice, `${variables} mockarm generate`);
 }
 
 /** The outlines, with other nodes in place of their numbers, and each link in both directions. */
