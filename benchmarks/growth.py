@@ -1,8 +1,8 @@
 """How cost and memory grow with the estate, and with the children of one parent."""
 
-import itertools
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from statistics import median
 
 from benchmarks import estate
@@ -20,27 +20,26 @@ FLAT = 1.5
 
 
 def estate_size() -> Iterator[Figure]:
-    costs: dict[str, list[float]] = {}
-    with emulator() as server:
-        client = server.client()
-        client.send(estate.PUT_GROUP)
-        client.send(estate.put("virtualNetworks/shared", **estate.network_properties("10.0.0.0/16")))
-        server.client(HTTP2).send(estate.get(SHARED))
-        idle = server.memory()
-        yield Figure("Memory, idle after both protocols", f"{idle / MIB:.0f} MiB", None, "60 MiB", idle <= 60 * MIB)
-        client.longest_wait = 0
-        for start, stop in itertools.pairwise(size // IN_A_UNIT for size in (0, *SIZES)):
-            client.send_all(map(estate.put_network, range(start, stop)))
-            client.send_all(estate.put_interface(f"n{number}", SHARED) for number in range(start, stop))
-            rounds = [_sample(server, stop, turn) for turn in range(ROUNDS)]
-            for work in rounds[0]:
-                costs.setdefault(work, []).append(median(sample[work] for sample in rounds))
-        for work, values in costs.items():
-            yield _growth(f"{work}, at 1,000, 10,000 and 100,000 resources", values)
-        yield timed("Longest wait for an answer, on the way to 100,000", client.longest_wait)
-        client.send_all(estate.get(f"virtualNetworks/v{number}") for number in range(stop))
+    """One server for each size, measured in turns."""
+    with ExitStack() as stack:
+        servers = {size // IN_A_UNIT: stack.enter_context(emulator()) for size in SIZES}
+        for units, server in servers.items():
+            client = server.client()
+            client.send(estate.PUT_GROUP)
+            client.send(estate.put("virtualNetworks/shared", **estate.network_properties("10.0.0.0/16")))
+            server.client(HTTP2).send(estate.get(SHARED))
+            idle, client.longest_wait = server.memory(), 0
+            client.send_all(map(estate.put_network, range(units)))
+            client.send_all(estate.put_interface(f"n{number}", SHARED) for number in range(units))
+            client.send_all(estate.get(f"virtualNetworks/v{number}") for number in range(units))
         each = (server.memory() - idle) / SIZES[-1] / 1024
-        yield Figure("Memory for each of 100,000 resources, all read", f"{each:.1f} KiB", None, "10 KiB", each <= 10)
+        rounds = [[_sample(server, units, turn) for units, server in servers.items()] for turn in range(ROUNDS)]
+    yield Figure("Memory, idle after both protocols", f"{idle / MIB:.0f} MiB", None, "60 MiB", idle <= 60 * MIB)
+    yield Figure("Memory for each of 100,000 resources", f"{each:.1f} KiB", None, "10 KiB", each <= 10)
+    yield timed("Longest wait for an answer, on the way to 100,000", client.longest_wait)
+    for work in rounds[0][0]:
+        costs = [median(sample[work] for sample in samples) for samples in zip(*rounds, strict=True)]
+        yield _growth(f"{work}, at 1,000, 10,000 and 100,000 resources", costs)
 
 
 def _sample(server: Served, units: int, turn: int) -> dict[str, float]:

@@ -5,7 +5,6 @@ import multiprocessing
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from itertools import cycle, takewhile
 from logging.handlers import BufferingHandler
@@ -55,14 +54,14 @@ def main(seconds: int, connections: int) -> None:
     logged = BufferingHandler(sys.maxsize)
     logged.setLevel(logging.ERROR)
     logging.basicConfig(handlers=[logged, logging.StreamHandler()])
-    with Server() as server, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with Server() as server, multiprocessing.get_context("spawn").Pool(1) as pool:
         with closing(Client(server.port, connections=1)) as client:
             client.send(estate.PUT_GROUP)
         watch, memory, until = Watch(server.emulator.main), [], time.monotonic() + seconds
         names = [profile["name"] for profile in server.control.call("GET", "/faults/profiles")]
         names = [name for name in names if name not in NEVER_ENDING]
         turns, random = cycle(turn for name in names for turn in (name, None)), Random(0)
-        crowd = pool.submit(run_crowd, server.port, connections, seconds)
+        crowd = pool.apply_async(run_crowd, (server.port, connections, seconds))
         while time.monotonic() < until:
             if name := next(turns):
                 server.control.call("POST", "/faults", {"profiles": sorted({name, random.choice(names)})})
@@ -70,7 +69,7 @@ def main(seconds: int, connections: int) -> None:
             server.control.call("POST", "/faults/off", {})
             server.call(watch.look)
             memory.append((time.monotonic() - until + seconds, psutil.Process().memory_info().rss / MIB))
-        answers = crowd.result()
+        answers = crowd.get()
         server.call(watch.look)
     tenths = [median([size for at, size in memory if at * 10 // seconds == tenth] or [0]) for tenth in range(10)]
     unplanned = watch.unplanned + Counter({what: count for what, count in answers.items() if "Mockarm" in what})
