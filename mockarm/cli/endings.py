@@ -15,6 +15,8 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def run(group: click.Group, arguments: list[str]) -> None:
     """In place of click's `main`, which exits with 1 on Ctrl-C and on a closed pipe."""
+    if "_MOCKARM_COMPLETE" in os.environ:  # a shell asks for completions
+        group.main(arguments, "mockarm")
     with _ending_plainly(), group.make_context("mockarm", arguments) as context:
         group.invoke(context)
 

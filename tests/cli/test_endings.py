@@ -57,3 +57,8 @@ def test_neither_ctrl_c_nor_a_bug_looks_like_a_verdict():
     status, errors = end("faults", "status", before=raising("KeyError('lost')"))
     assert status == 2
     assert "KeyError: 'lost'" in errors
+
+
+def test_a_shell_gets_its_completions(monkeypatch):
+    monkeypatch.setenv("_MOCKARM_COMPLETE", "zsh_source")
+    assert end() == (0, "")
