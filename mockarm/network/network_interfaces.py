@@ -136,6 +136,11 @@ class NicIpConfiguration(IpConfiguration):
         if is_ipv6 and properties["primary"]:
             message = f"The primary IP configuration {write.resource.id} of a network interface cannot be IPv6."
             raise ArmError("PrimaryIpConfigurationOnNicCannotBeIPv6", message)
+        if properties.get("applicationGatewayBackendAddressPools") and not properties["primary"]:
+            raise ArmError(
+                "ApplicationGatewayLoadBalancingNotSupportedOnSecondaryIpConfigurations",
+                f"Application gateway load balancing is not supported for secondary IpConfigs: {write.resource.id}.",
+            )
         if not is_ipv6 and "subnet" not in properties:
             raise ArmError("SubnetIsRequired", f"Subnet reference is required for ipconfiguration {write.resource.id}.")
         super().link(write)

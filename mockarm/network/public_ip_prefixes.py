@@ -60,6 +60,11 @@ class PublicIpPrefix(PublicResource):
         keep(write, "ipPrefix", lambda: _free_prefix(write.store, write.resource))
         write.resource.private = None if write.previous else ALLOCATING
 
+    def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        super().present(body, resource, store, api_version)
+        if custom := body["properties"].pop("customIPPrefix", None):
+            body["properties"]["customIpPrefix"] = custom  # Azure does not spell it as its SDKs do
+
     def adopt(self, change: Change, resource: Resource) -> None:
         if "ipPrefix" not in resource.properties:
             change.update(resource, {"ipPrefix": _free_prefix(change.store, resource)})

@@ -38,3 +38,14 @@ def test_the_network_provider_can_capitalise_its_429(client):
     assert (reply.status, reply.headers["retry-after"], error["Code"]) == (429, "1", "RetryableError")
     assert set(error) == {"Code", "Message", "Details", "InnerError", "Target"}
     assert error["Details"][0]["Code"] == "RetryableErrorDueToTooManyCalls"
+
+
+def test_a_failed_parent_blocks_its_children_until_it_is_written_again(client):
+    client.on("late-failure:type=*/virtualNetworks", "dependency-not-ready")
+    body = client.get(VNET)
+    client.send("PUT", VNET, body)
+    client.skip(600)
+    assert client.subnet("b").code == "ParentResourceIsInFailedState"
+    client.send("PUT", VNET, body)
+    client.skip(600)
+    assert client.subnet("b").status == 201

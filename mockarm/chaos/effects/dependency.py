@@ -17,6 +17,7 @@ _CODE = "ReferencedResourceNotProvisioned"
 class NotProvisioned(Effect, frozen=True, tag="not-provisioned"):
     """Refuse a PUT that refers to a resource which is Failed (400) or Updating (429, or 400 for a peering).
 
+    A PUT of a child that its Failed parent embeds, such as a subnet, is refused too.
     With `linger`, a resource counts as Updating for that long after its last change, although it shows Succeeded.
     """
 
@@ -27,6 +28,8 @@ class NotProvisioned(Effect, frozen=True, tag="not-provisioned"):
     needs_history = True
 
     def apply(self, turn: Turn, proceed: Proceed) -> Outcome:
+        if blocked := _blocked_by_parent(turn):
+            return turn.instead(None, blocked.response())
         for user, target in _references(turn):
             state = turn.arm.operations.state_of(target)
             if state == "Succeeded" and turn.history.first(target.key, self.linger):
@@ -34,6 +37,20 @@ class NotProvisioned(Effect, frozen=True, tag="not-provisioned"):
             if state == "Failed" or (state == "Updating" and self.updating):
                 return turn.instead(None, _refusal(turn, user, target, state).response())
         return proceed()
+
+
+def _blocked_by_parent(turn: Turn) -> ArmError | None:
+    arm, target = turn.arm, turn.call.id
+    kind, parent = arm.find_type(target.type_key), arm.store.get(target.parent.lower())
+    is_child_write = turn.call.request.method == "PUT" and not target.tail and kind and kind.embedded
+    if not (is_child_write and parent and arm.operations.state_of(parent) == "Failed"):
+        return None
+    return ArmError(
+        "ParentResourceIsInFailedState",
+        f"PUT operation on child resource {target.text} is blocked because last operation "
+        f"({arm.store.etag_holder(parent).etag}) on parent resource failed leaving it in failed state. "
+        "Run PUT operation on the parent, then retry operation on the child.",
+    )
 
 
 def _references(turn: Turn) -> Iterator[tuple[Resource, Resource]]:

@@ -151,6 +151,9 @@ class IpGroup(Nfv):
                 message = f"IP Group {write.resource.id} has the invalid address, prefix or range '{text}'."
                 raise ArmError("IpGroupsInvalidIpAddress", message)
 
+    def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
+        body["etag"] = resource.etag  # the end of its operation does not move it
+
 
 def _add_lists(holder: dict[str, Json] | None, names: str) -> None:
     if holder is not None:

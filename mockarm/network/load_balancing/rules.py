@@ -17,6 +17,7 @@ from mockarm.network.network_interfaces import NIC_CONFIGURATION
 from mockarm.network.programming import programs
 from mockarm.network.skus import sku_of
 
+LONG_IDLE_SINCE = "2020"
 LARGEST_INTEGER = 2**31 - 1
 INBOUND_DEFAULTS = {
     "protocol": "Tcp",
@@ -80,7 +81,8 @@ class InboundRule(Rules):
         for key in ("frontendPort", "frontendPortRangeStart", "frontendPortRangeEnd"):
             _check_port(write, key, 0, 65534)
         _check_port(write, "backendPort", 0, 65535)
-        _check_idle_timeout(write, 30 if sku_of(write.parent) == "Basic" else 100)
+        is_short = sku_of(write.parent) == "Basic" or write.change.api_version < LONG_IDLE_SINCE
+        _check_idle_timeout(write, 30 if is_short else 100)
         first, last = _frontend_ports(write.resource)
         if first > last:
             message = f"Resource {write.resource.name} has a frontend port range that ends before it starts."

@@ -119,6 +119,11 @@ class GatewayIpConfiguration(IpConfiguration):
         require_subnet_named(write, "GatewaySubnet")
         super().link(write)
 
+    def settle(self, write: Write) -> None:
+        """Unlike an interface, a new gateway moves its network's etag."""
+        if not write.previous and (subnet := write.target(write.properties["subnet"])):
+            write.change.touch(subnet)
+
     def claims(self, resource: Resource, store: Store) -> Iterable[Claim]:
         yield from super().claims(resource, store)
         gateway = store.resources[resource.parent]
