@@ -132,8 +132,12 @@ class Rules:
     def settle(self, write: Write) -> None:
         """Check across the finished request, and write other resources. This one changes only by `change.update`."""
 
+    def unpresent(self, properties: dict[str, Json]) -> dict[str, Json] | None:
+        """Undo `present` on the `properties` that Azure printed. `None` for a child that reads make up entirely."""
+        return properties
+
     def adopt(self, change: Change, resource: Resource) -> None:
-        """Add to an imported resource what these rules rely on, and real Azure's body does not show."""
+        """Add to an imported resource what these rules rely on and it lacks, or refuse it."""
 
     def deleting(self, change: Change, resource: Resource) -> None:
         """Refuse, or write other resources. Also called for each child of what is deleted, parents first."""

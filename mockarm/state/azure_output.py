@@ -98,7 +98,9 @@ def _add(records: dict[str, Record], kind: ResourceType, body: Body) -> None:
     elif kind.tracked:
         raise Problem(f"{body.source}: {body.id} has no location. Import whole resources, without --query or project.")
     given = read.get("properties")
-    given = given if isinstance(given, dict) else {}
+    given = kind.rules.unpresent(given if isinstance(given, dict) else {})
+    if given is None:
+        return
     document["properties"] = {
         key: item for key, item in given.items() if key not in passing and not _names_users(kind, key, item, body.id)
     }

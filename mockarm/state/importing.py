@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from mockarm.arm.call import is_too_deep
-from mockarm.arm.change import Change
+from mockarm.arm.change import Change, fill
 from mockarm.arm.engine import DEPLOYMENTS, GUID
 from mockarm.arm.errors import ArmError
 from mockarm.arm.ids import parse_id
@@ -103,7 +103,8 @@ def _import(change: Change, order: Import) -> Imported:
         _for_each(resources, change.index)
         _for_each(resources, partial(_check_claims, store))
         _for_each(resources, dangling.settle_weak)
-        _for_each(_current(store, printed), lambda resource: resource.type.rules.adopt(change, resource))
+        _for_each(_current(store, resources), partial(_identify, change))
+        _for_each(_current(store, resources), lambda resource: resource.type.rules.adopt(change, resource))
         _for_each(_current(store, resources), lambda resource: resource.type.embedded or render(arm, resource))
         for before, _ in change.revisions:
             if before and before.key not in store.resources:
@@ -122,8 +123,13 @@ def _for_each(resources: Iterable[Resource], step: Callable[[Resource], object])
         try:
             step(resource)
         except (*UNFIT, ArmError) as error:
-            reason = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
-            raise Problem(f"{resource.id} is not a valid {resource.type.name}: {reason}.") from None
+            raise Problem(f"{resource.id} is not a valid {resource.type.name}: {_reason(error)}.") from None
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, ArmError):
+        return str(error.details[0]["message"] if error.details else error.message).rstrip(".")
+    return f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
 
 
 def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
@@ -134,8 +140,7 @@ def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
         if is_snapshot(source.content):
             for record in snapshot_records(source.name, source.content):
                 _check(source.name, record.id, record.document)
-                # Only to refuse values of the wrong type: a snapshot is stored as it stands.
-                unflattened(kind_of(arm, parse_id(record.id)), Body(source.name, record.id, record.document))
+                record.document = _fitted(arm, Body(source.name, record.id, record.document))
                 records[record.id.lower()] = record
         else:
             for body in bodies_in(source.name, source.content):
@@ -147,6 +152,18 @@ def _records(arm: Arm, order: Import) -> tuple[dict[str, Record], set[str]]:
         if order.replace or not arm.store.get(key):
             records.setdefault(key, group)
     return records, set(printed)
+
+
+def _fitted(arm: Arm, body: Body) -> dict[str, Json]:
+    """A snapshot's document as a write would have left it: without nulls and empty references, and with defaults."""
+    kind = kind_of(arm, parse_id(body.id))
+    document = unflattened(kind, body)
+    if not kind.fields:
+        return {key: item for key, item in body.content.items() if item is not None}
+    if kind.tracked and not document.get("location"):
+        raise Problem(f"{body.source}: the value of {body.id} needs a location.")
+    fill(document.setdefault("properties", {}), kind.rules.defaults)
+    return document
 
 
 def _groups_of(printed: dict[str, Record]) -> dict[str, Record]:
@@ -203,6 +220,12 @@ def _check_parent(change: Change, resource: Resource) -> None:
     target = parse_id(resource.id)
     if resource.parent not in change.store.resources and (len(target.names) > 1 or parse_id(target.parent).group):
         raise Problem(f"{resource.id} lies in {target.parent}, which is missing.\nImport that in the same command.")
+
+
+def _identify(change: Change, resource: Resource) -> None:
+    """Rules derive other names and numbers from a `resourceGuid`."""
+    if resource.type.has_guid and not resource.properties.get("resourceGuid"):
+        change.update(resource, {"resourceGuid": str(uuid.uuid5(uuid.NAMESPACE_OID, resource.key))})
 
 
 def _check_claims(store: Store, resource: Resource) -> None:

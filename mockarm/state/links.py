@@ -54,15 +54,20 @@ class Dangling:
         return [
             slot
             for slot in slots(resource.type.reference_paths, resource.properties)
-            if slot.target.lower() not in self._change.store.resources
-            and _is_ours(resource, slot)
-            and not _is_read_only(resource.type, slot.path)
+            if self._leads_nowhere(resource, slot) and not _is_read_only(resource.type, slot.path)
         ]
+
+    def _leads_nowhere(self, resource: Resource, slot: Slot) -> bool:
+        target = self._change.store.get(slot.target.lower())
+        if wanted := resource.type.rules.targets.get(slot.path):
+            return not (target and target.type.is_a(wanted))
+        return not target and _is_ours(resource, slot)
 
     def _found(self, resource: Resource, slot: Slot) -> None:
         if not self._drop:
+            flaw = "of the wrong type" if self._change.store.get(slot.target.lower()) else "missing"
             raise Problem(
-                f"{resource.id} refers in {slot.path} to {slot.target}, which is missing.\n"
+                f"{resource.id} refers in {slot.path} to {slot.target}, which is {flaw}.\n"
                 "Import that in the same command, or do without it with --drop-dangling."
             )
         self.notes.append(f"Did without {slot.target}, which was the {slot.path} of {resource.id}.")

@@ -75,7 +75,8 @@ class BackendPool(Rules):
             first, last = (rule.properties.get(f"frontendPortRange{end}", 0) for end in ("Start", "End"))
             for member, port in zip(members, range(first, last + 1), strict=False):
                 mapping = {"frontendPort": port, "backendPort": rule.properties["backendPort"]}
-                member["properties"].setdefault(PORT_MAPPING, []).append({"inboundNatRuleName": rule.name, **mapping})
+                earlier = member["properties"].get(PORT_MAPPING, ())
+                member["properties"][PORT_MAPPING] = [*earlier, {"inboundNatRuleName": rule.name, **mapping}]
 
 
 class BackendAddress(Rules):
@@ -96,6 +97,11 @@ class BackendAddress(Rules):
 
     def link(self, write: Write) -> None:
         programs(write)
+
+    def unpresent(self, properties: dict[str, Json]) -> dict[str, Json] | None:
+        """An interface is a member because it refers to the pool."""
+        properties.pop(PORT_MAPPING, None)
+        return None if INTERFACE in properties else properties
 
 
 @endpoint("POST", "loadBalancers/*/backendAddressPools/*/queryInboundNatRulePortMapping")

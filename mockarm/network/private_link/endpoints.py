@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mockarm.arm.change import Write
+from mockarm.arm.change import Change, Write
 from mockarm.arm.errors import ArmError, GatewayError, invalid_reference
 from mockarm.arm.ids import parse_id
 from mockarm.arm.render import render
@@ -112,6 +112,10 @@ class ServiceConnection(Rules):
             )
         properties[STATE] = write.previous.properties[STATE] if write.previous else _first_state(write)
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        require(resource.properties, "privateLinkServiceId")
+        require(resource.properties[STATE], "status")
+
     def settle(self, write: Write) -> None:
         service = find_service(write.store, write.properties["privateLinkServiceId"])
         if service and not write.previous:
@@ -133,9 +137,9 @@ class ServiceConnection(Rules):
 def hosts_of(store: Store, endpoint: Resource) -> Iterator[Host]:
     interface = interface_of(store, endpoint)
     for configuration in configurations_of(store, interface) if interface else ():
-        link = configuration.properties.get(LINK, {})
-        for fqdn in link.get("fqdns", ()):
-            yield Host(fqdn, link["groupId"].lower(), configuration.properties["privateIPAddress"])
+        link, address = configuration.properties.get(LINK, {}), configuration.properties.get("privateIPAddress")
+        if address:
+            yield from (Host(fqdn, link.get("groupId", "").lower(), address) for fqdn in link.get("fqdns", ()))
 
 
 def _connections(store: Store, endpoint: Resource) -> list[Resource]:

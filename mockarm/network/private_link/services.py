@@ -126,6 +126,9 @@ class EndpointConnection(Rules):
             message = f"Private endpoint connection {write.resource.id} has invalid status {status}."
             raise ArmError("PrivateLinkServiceConnectionStatusIsInvalid", message)
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        require(resource.properties[STATE], "status")
+
     def settle(self, write: Write) -> None:
         _tell_endpoint(write.change, write.resource, write.properties[STATE])
 

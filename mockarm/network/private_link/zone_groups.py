@@ -53,6 +53,11 @@ class ZoneConfig(Rules):
         if write.previous:
             self.deleting(write.change, write.previous)
 
+    def adopt(self, change: Change, resource: Resource) -> None:
+        require(resource.properties, ZONE)
+        for item in resource.properties.get("recordSets", ()):
+            require(item, "recordSetName")
+
     def settle(self, write: Write) -> None:
         endpoint = write.store.resources[write.resource.root]
         creator = (
@@ -68,7 +73,7 @@ class ZoneConfig(Rules):
         for item in resource.properties.get("recordSets", ()):
             record = change.store.get(_record_id(resource, item).lower())
             found = [one.get("ipv4Address") for one in record.properties.get("aRecords", ())] if record else []
-            if record and found == item["ipAddresses"]:
+            if record and found == item.get("ipAddresses"):
                 change.delete(record)
 
     def lost(self, change: Change, resource: Resource, path: str, target: Resource) -> None:
