@@ -1,12 +1,13 @@
 """The command line. Each command is a module of this package with a `command`, imported only when it runs."""
 
+import gc
 import importlib
 import io
 import sys
 
 import click
 
-from mockarm.problem import Problem
+from mockarm.cli import endings
 
 COMMANDS = {
     "run": "Run a command against a private emulator.",
@@ -46,6 +47,8 @@ def mockarm() -> None:
 
 
 def main() -> None:
+    # Requests make few cycles and the store is long-lived, so frequent collections would find nothing.
+    gc.set_threshold(20_000)
     if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
         # Under PYTHONUNBUFFERED a write that a signal interrupts stops part-way, and the rest is lost.
         sys.stdout = io.TextIOWrapper(
@@ -55,7 +58,6 @@ def main() -> None:
             line_buffering=True,
         )
     try:
-        mockarm(prog_name="mockarm")
-    except Problem as problem:
-        click.echo(f"mockarm: {problem}", err=True)
-        sys.exit(2)
+        endings.run(mockarm, sys.argv[1:])
+    finally:
+        gc.freeze()  # spares the interpreter a last pass over everything as it exits

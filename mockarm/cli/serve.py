@@ -1,6 +1,5 @@
 """`mockarm serve`: a standing server."""
 
-import gc
 import os
 import signal
 import time
@@ -48,8 +47,6 @@ def command(
     """Start a standing server. Resources live in memory unless --state is given."""
     # aiohttp's import loads the system's trust store twice, a fifth of our start-up. This process calls nobody.
     os.environ["SSL_CERT_FILE"] = os.devnull
-    # Requests make few cycles and the store is long-lived, so frequent collections would find nothing.
-    gc.set_threshold(20_000)
     from mockarm.server import Server
     from mockarm.settings import Settings
 

@@ -104,7 +104,7 @@ def handle(emulator: Emulator, request: Request) -> Outcome:
     if not chosen:
         allowed = {"Allow": ", ".join(known.method for known, _ in matches)} if matches else None
         return _error(405 if matches else 404, f"The control API has no {request.method} {path}.", allowed)
-    query = dict(parse_qsl(request.query))
+    query = dict(parse_qsl(request.query, keep_blank_values=True))
     try:
         context = Context(emulator, _sandbox(emulator, query.pop("sandbox", "")), request)
         return chosen[0].call(context, chosen[1].groupdict(), query)
