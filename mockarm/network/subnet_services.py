@@ -56,6 +56,7 @@ class NeedsDelegation(Rules):
 
 class Delegation(Rules):
     types = ("virtualNetworks/subnets/delegations",)
+    accepts = {"actions": "[string]"}
     since = {"type": "2018-07-01"}
 
     def prepare(self, write: Write) -> None:
@@ -63,7 +64,8 @@ class Delegation(Rules):
         if "/" not in service:
             message = f"The service name {service} on delegation {write.resource.id} is invalid."
             raise ArmError("InvalidServiceNameOnDelegation", message)
-        write.properties["actions"] = _actions(service)
+        if service.lower() in _ACTIONS_BY_KEY or not write.properties.get("actions"):
+            write.properties["actions"] = _actions(service)  # else the client's word is better than a guess
 
     def present(self, body: Json, resource: Resource, store: Store, api_version: str) -> None:
         body["properties"]["provisioningState"] = "Succeeded"  # even while its subnet is updating

@@ -92,6 +92,13 @@ def test_a_delegation_gets_its_services_actions(azure):
     assert delegation["properties"]["actions"] in [item["actions"] for item in listed["value"]]
 
 
+@pytest.mark.parametrize("actions", [["Microsoft.Network/virtualNetworks/read"], []])
+def test_a_delegation_to_an_unknown_service_keeps_the_clients_actions(azure, actions):
+    given = part("new", serviceName="Contoso.New/things", actions=actions)
+    (delegation,) = azure.put(SUBNET, PREFIX | {"delegations": [given]})["properties"]["delegations"]
+    assert delegation["properties"]["actions"] == (actions or ["Microsoft.Network/virtualNetworks/subnets/join/action"])
+
+
 def test_a_delegation_stays_while_a_resolver_needs_it(azure):
     azure.put(SUBNET, PREFIX | {"delegations": [part("dns", serviceName="Microsoft.Network/dnsResolvers")]})
     azure.put("dnsResolvers/r", {"virtualNetwork": azure.ref("virtualNetworks/net")})
