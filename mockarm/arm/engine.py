@@ -124,7 +124,7 @@ class Arm:
             from mockarm.arm.deployments.service import handle
 
             return handle(self, call)
-        if handler := self._endpoint(call):
+        if handler := self.endpoint(method, target):
             answer = handler(self, call)
             return answer if isinstance(answer, Answer | Wait) else json_response(200, answer)
         if method == "GET" and polling.is_poll(target):
@@ -144,8 +144,7 @@ class Arm:
             raise ArmError("MethodNotAllowed", message, 405)
         return lifecycle.serve(self, call, kind)
 
-    def _endpoint(self, call: Call) -> Handler | None:
-        target, method = call.id, call.request.method
+    def endpoint(self, method: str, target: ResourceId) -> Handler | None:
         if handler := subscriptions.provider_endpoint(method, target):
             return handler
         provider = self.providers.get(target.type_key.partition("/")[0])

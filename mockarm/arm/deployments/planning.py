@@ -96,7 +96,7 @@ class Planner:
             target = parse_id(resource.id)
             if resource.is_deployment:
                 yield from self._look_into(plan, resource)
-            elif self.arm.type_of(target).key == GROUP_TYPE:
+            elif not self.arm.endpoint("PUT", target) and self.arm.type_of(target).key == GROUP_TYPE:
                 location = normalise(as_text(member(resource.draft, "location")))
                 group = {"id": resource.id, "name": resource.name, "properties": {}}
                 self._planned_groups[target.key] = resource.draft | group | {"location": location}

@@ -223,3 +223,11 @@ def test_only_if_not_exists_leaves_an_existing_resource_alone(azure, deployer):
 def test_another_resource_option_is_not_ignored(azure, deployer):
     document = symbolic({"a": nsg("a") | {"@options": {"retryOn": [["Busy"], 3]}}})
     assert azure.send("PUT", deployer.path(), deployer.body(document)).code == "MockarmNotEmulated"
+
+
+def test_a_setting_that_only_templates_write_is_deployed(azure, deployer):
+    frontends = [{"name": "x", "properties": {"hostName": "d.azurefd.net"}}]
+    azure.put("frontDoors/d", {"frontendEndpoints": frontends}, location="global")
+    kind = "frontDoors/frontendEndpoints/customHttpsConfiguration"
+    deployer.deploy(template(resource(kind, "d/x/default", {"certificateSource": "FrontDoor"})))
+    assert azure.properties("frontDoors/d/frontendEndpoints/x")["customHttpsProvisioningState"] == "Enabled"
