@@ -4,6 +4,8 @@ import tracemalloc
 
 from mockarm.arm import operations, paging
 from mockarm.arm.call import Pace, parse_call
+from mockarm.sandbox import Sandbox
+from mockarm.settings import Settings
 from tests.inprocess import Azure
 from tests.network.building import part, space
 
@@ -64,3 +66,11 @@ def test_a_move_is_refused_past_its_limit_and_into_a_group_that_is_going():
     call.pace = Pace(seconds=60)
     azure.arm.handle(call)
     assert move(1).code == "ResourceGroupBeingDeleted"
+
+
+def test_old_versions_are_let_go_when_no_fault_looks_back_on_them():
+    sandbox = Sandbox(Settings(profiles=("stale-reads",)))
+    Azure.through(sandbox).try_put("routeTables/t")
+    assert list(sandbox.faults.history.everywhere("created", 60))
+    sandbox.faults.turn_off(sandbox.faults.active)
+    assert not list(sandbox.faults.history.everywhere("created", 60))
