@@ -5,7 +5,7 @@ import platform
 
 import click
 
-from benchmarks import commands, growth, python_api, requests, template, terraform
+from benchmarks import commands, dashboard, growth, python_api, requests, template, terraform
 from benchmarks.figures import HEADING
 
 ROWS = {
@@ -23,15 +23,17 @@ ROWS = {
     "terraform-plan": terraform.against_plan,
     "terraform-500": terraform.large,
 }
+ON_REQUEST = {"dashboard": dashboard.large}
+"""Too slow for every run."""
 
 
 @click.command(help=__doc__)
-@click.argument("rows", nargs=-1, type=click.Choice(list(ROWS)))
+@click.argument("rows", nargs=-1, type=click.Choice([*ROWS, *ON_REQUEST]))
 def main(rows: tuple[str, ...]) -> None:
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start\n")
     print(HEADING)
     for name in rows or ROWS:
-        for figure in ROWS[name]():
+        for figure in (ROWS | ON_REQUEST)[name]():
             print(figure, flush=True)
 
 
