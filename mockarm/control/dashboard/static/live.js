@@ -15,7 +15,7 @@ import { badge, empty, prose } from "./widgets.js";
 
 const SHORTEST_PAUSE = 500;
 /** The pause after a poll, as a multiple of what the poll cost the server. */
-const RESTRAINT = 30;
+const RESTRAINT = 50;
 
 class Dashboard {
   live = true;

@@ -12,6 +12,9 @@ import { Scale } from "./scale.js";
 import { empty, searchBox } from "./widgets.js";
 import { Zoom } from "./zoom.js";
 
+/** When only the time has moved on, a long journal is redrawn less often. */
+const IDLE_SECONDS_PER_ROW = 0.0001;
+
 export class Timeline {
   title = "Timeline";
   #app;
@@ -19,6 +22,7 @@ export class Timeline {
   #lanes = [];
   #pins;
   #scale;
+  #measured;
   #axis;
   #opened = new Map();
   #filter = searchBox("Filter resources", () => this.#arrange());
@@ -69,7 +73,7 @@ export class Timeline {
       this.#lanes = lanesOf(journal);
       this.#scale = this.#measure();
       this.#arrange();
-    } else if (journal.rows.length) {
+    } else if (journal.rows.length && journal.now - this.#measured > journal.rows.length * IDLE_SECONDS_PER_ROW) {
       this.#scale = this.#measure();
       this.#draw();
     }
@@ -77,6 +81,7 @@ export class Timeline {
 
   #measure() {
     const { rows, operations, now, findings } = this.#app.journal;
+    this.#measured = now;
     const hung = findings.some(({ kind }) => kind === "hang");
     return rows.length ? new Scale([...rows, ...operations.values()], now, hung) : undefined;
   }
