@@ -113,7 +113,7 @@ class Faults:
         if any(rule.declared.needs_history for rule in self._rules):
             listeners.append(self.history.record)
         else:
-            del self.history  # It holds old versions of resources, and would have a gap when it is next needed.
+            self.history.clear()  # It holds old versions of resources, and would have a gap when it is next needed.
         for on in gone:
             self.ended.append(on)
             on.end()

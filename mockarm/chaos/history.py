@@ -45,6 +45,10 @@ class History:
             elif after:
                 self._add(Changed(now, "created", after))
 
+    def clear(self) -> None:
+        self._changes.clear()
+        self._index.clear()
+
     def first(self, key: str, seconds: float, kinds: Iterable[ChangeKind] = ANY_CHANGE) -> Changed | None:
         """A resource's oldest such change within the last seconds."""
         found = (next(self._within(seconds, kind, key), None) for kind in kinds)
