@@ -13,7 +13,8 @@ from benchmarks.servers import MIB, Served, emulator
 SIZES = (1000, 10_000, 100_000)
 IN_A_UNIT = 7
 """A network with four subnets, and an interface with its configuration. All interfaces share one subnet."""
-SHARED = "virtualNetworks/shared/subnets/s0"
+SHARED = "virtualNetworks/z/subnets/s0"
+"""Its body lists every interface. It sorts last, so that the first page holds as many bytes at each size."""
 SAMPLE = 140
 ROUNDS = 15
 FLAT = 1.5
@@ -26,7 +27,7 @@ def estate_size() -> Iterator[Figure]:
         for units, server in servers.items():
             client = server.client()
             client.send(estate.PUT_GROUP)
-            client.send(estate.put("virtualNetworks/shared", **estate.network_properties("10.0.0.0/16")))
+            client.send(estate.put("virtualNetworks/z", **estate.network_properties("10.0.0.0/16")))
             server.client(HTTP2).send(estate.get(SHARED))
             idle, client.longest_wait = server.memory(), 0
             client.send_all(map(estate.put_network, range(units)))
