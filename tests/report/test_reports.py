@@ -33,7 +33,7 @@ description = {json.dumps(MARKUP)}
 report = "javascript:alert(1)"
 profiles = ["refusal.toml"]
 [[step]]
-run = {json.dumps(f"{sys.executable} client.py {SECRET}")}
+run = "python3 client.py {SECRET}"
 [symptom]
 output = ["Error: 403"]
 [control]
