@@ -160,7 +160,7 @@ class Change:
 
     def _store_tree(
         self, writes: list[Write], kind: ResourceType, id: str, body: Json, inline: bool, trusted: bool, keep: bool
-    ) -> str:
+    ) -> None:
         store, rules, target = self.store, kind.rules, parse_id(id)
         previous = store.get(target.key)
         document = kind.read_trusted(body) if trusted else kind.read(body)
@@ -194,7 +194,6 @@ class Change:
                 may_lose and kind.is_writable(key) and not rules.keeps_omitted(write, key, kinds[0])
             ):
                 self._store_children(writes, write, key, kinds, keep)
-        return target.key
 
     def _store_children(
         self, writes: list[Write], parent: Write, key: str, kinds: tuple[ResourceType, ...], keep: bool
